@@ -1,0 +1,109 @@
+"""The eigen step that the simulation, the bootstrap and parallel analysis share.
+
+Every function takes one table or matrix, or a stack of them along leading axes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pcastab import checks
+
+Array = NDArray[np.float64]
+Seed = np.random.Generator | int | None
+
+MATRICES = ("covariance", "correlation")
+
+
+class Eigenpairs(NamedTuple):
+    """Eigenvalues (..., k) in descending order, and their axes as the columns of (..., p, k)."""
+
+    values: Array
+    vectors: Array
+
+
+def eigenpairs(matrices: Array) -> Eigenpairs:
+    """Decompose symmetric matrices. The sign of each axis is arbitrary."""
+    values, vectors = np.linalg.eigh(matrices)
+    return Eigenpairs(values[..., ::-1], vectors[..., ::-1])
+
+
+def eigenvalues(matrices: Array) -> Array:
+    """Return the descending eigenvalues alone, which takes about half the time."""
+    return np.linalg.eigvalsh(matrices)[..., ::-1]
+
+
+def reciprocal_root(squares: Array) -> Array:
+    """Return 1 / sqrt(squares), with 0 for 0, so that a constant column stays at zero."""
+    return 1 / np.sqrt(np.where(squares > 0, squares, np.inf))
+
+
+def to_correlation(matrices: Array) -> Array:
+    """Rescale covariance matrices to unit diagonal."""
+    scale = reciprocal_root(np.diagonal(matrices, axis1=-2, axis2=-1))
+    return matrices * scale[..., :, None] * scale[..., None, :]
+
+
+def standardise(rows: ArrayLike, matrix: str) -> Array:
+    """Centre the columns of (..., n, p) rows; for "correlation", also give them variance 1."""
+    checks.one_of("matrix", matrix, MATRICES)
+    rows = np.asarray(rows, dtype=float)
+    # Subtracting a row first is exact for a constant column; subtracting its mean is not.
+    centred = rows - rows[..., :1, :]
+    centred -= centred.mean(axis=-2, keepdims=True)
+    if matrix == "correlation":
+        squares = np.einsum("...ij,...ij->...j", centred, centred)
+        centred *= reciprocal_root(squares / (rows.shape[-2] - 1))[..., None, :]
+    return centred
+
+
+def sample_matrix(rows: ArrayLike, matrix: str = "covariance") -> Array:
+    """Return the sample covariance (divisor n − 1) or correlation matrix of (..., n, p) rows."""
+    centred = standardise(rows, matrix)
+    return centred.mT @ centred / (centred.shape[-2] - 1)
+
+
+def orient(vectors: Array) -> Array:
+    """Flip each column so that its largest entry is positive."""
+    # Rounding lets the first of equally large entries win, whatever LAPACK's last digits.
+    largest = np.abs(vectors).round(10).argmax(axis=-2, keepdims=True)
+    return vectors * np.where(np.take_along_axis(vectors, largest, axis=-2) < 0, -1, 1)
+
+
+def pca(rows: ArrayLike, matrix: str = "covariance", *, axes: int | None = None) -> Eigenpairs:
+    """Compute the principal components of a numeric table, or of a stack of tables.
+
+    Parameters
+    ----------
+    rows : array_like of shape (..., n, p)
+        Finite numbers, an observation a row.
+    matrix : {"covariance", "correlation"}
+        The matrix to decompose.
+    axes : int, optional
+        How many axes to return. Default: one for each eigenvalue.
+
+    Returns
+    -------
+    Eigenpairs
+        The min(n − 1, p) eigenvalues that can be non-zero, and the leading axes, each with
+        its largest entry positive.
+
+    Examples
+    --------
+    >>> pca([[1, 2], [2, 1], [3, 4], [4, 3]], "correlation").values.round(6)
+    array([1.6, 0.4])
+    """
+    rows = np.asarray(rows, dtype=float)
+    if rows.ndim < 2 or rows.shape[-2] < 2 or not np.isfinite(rows).all():
+        raise ValueError("`rows` must be a table of finite numbers, with at least two rows.")
+    n, p = rows.shape[-2:]
+    if p < n:
+        values, vectors = eigenpairs(sample_matrix(rows, matrix))
+        return Eigenpairs(values.clip(0), orient(vectors[..., :axes]))
+    # A wide table has the same non-zero eigenvalues as the small matrix of row products.
+    centred = standardise(rows, matrix)
+    values, scores = eigenpairs(centred @ centred.mT / (n - 1))
+    vectors = centred.mT @ np.ascontiguousarray(scores[..., : n - 1][..., :axes])
+    vectors *= reciprocal_root((vectors**2).sum(axis=-2, keepdims=True))
+    return Eigenpairs(values[..., : n - 1].clip(0), orient(vectors))

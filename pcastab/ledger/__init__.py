@@ -1,0 +1,1 @@
+"""The replication ledger: what the sources claim, and what this run finds."""

@@ -1,0 +1,1 @@
+"""Figures. They draw what the numerics computed, and compute no statistics."""
