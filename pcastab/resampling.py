@@ -1,0 +1,207 @@
+"""The bootstrap of a PCA.
+
+A resample is held as the number of times that it draws each row. Its axes are matched to the
+sample's by position and by sign alone: rotating or reordering them would hide the very
+instability that we want to measure.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pcastab import checks, eigen
+from pcastab.eigen import Array, Eigenpairs, Seed
+from pcastab.metrics import to_angle
+
+MAX_RESAMPLES = 100_000
+_NARROW = 64  # up to this many columns, one matrix product serves a whole batch of resamples
+_BATCH = 2**23  # numbers in a batch's largest array
+_KEPT = 2**26  # loadings kept for the intervals
+_SLOW = 1e10  # operations, from which a progress bar shows
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """The PCA of a table, and those of its resamples.
+
+    Attributes
+    ----------
+    sample : Eigenpairs
+        The table's own eigenvalues and its leading axes.
+    values : ndarray of shape (resamples, eigenvalues)
+        Each resample's eigenvalues, descending.
+    overlaps : ndarray of shape (resamples, axes, axes)
+        Entry (b, j, k) is the cosine between sample axis j and axis k of resample b.
+    vectors : ndarray of shape (resamples, p, axes)
+        Each resample's axes, signed to agree with the sample's, in single precision. Past
+        256 MB, only the first resamples are kept here.
+    constant : ndarray of shape (p,)
+        The share of resamples in which each column is constant, and so has loading zero.
+    """
+
+    sample: Eigenpairs
+    values: Array
+    overlaps: Array
+    vectors: NDArray[np.float32]
+    constant: Array
+
+    @property
+    def angles(self) -> Array:
+        """The degrees between each resampled axis and the sample's: (resamples, axes)."""
+        return to_angle(np.diagonal(self.overlaps, axis1=1, axis2=2).clip(0, 1))
+
+    def value_interval(self, level: float = 0.95) -> Array:
+        """Return the lower and upper percentiles of the eigenvalues: (2, eigenvalues)."""
+        return _percentiles(self.values, level)
+
+    def vector_interval(self, level: float = 0.95) -> Array:
+        """Return the lower and upper percentiles of the loadings: (2, p, axes)."""
+        return np.stack([_percentiles(axis, level) for axis in self.vectors.transpose(2, 0, 1)], -1)
+
+
+def bootstrap(
+    rows: ArrayLike,
+    matrix: str = "correlation",
+    *,
+    resamples: int = 1000,
+    axes: int = 2,
+    block_length: int = 1,
+    rng: Seed = None,
+) -> Bootstrap:
+    """Repeat a PCA on tables whose rows are drawn, with replacement, from this one.
+
+    Parameters
+    ----------
+    rows : array_like of shape (n, p)
+        Finite numbers, an observation a row.
+    matrix : {"correlation", "covariance"}
+        The matrix to decompose. Each resample is centred, and standardised, afresh.
+    resamples : int, default 1000
+        Number of resamples.
+    axes : int, default 2
+        How many leading axes to follow; fewer if the table has fewer.
+    block_length : int, default 1
+        Draw runs of this many consecutive rows, wrapping round at the end, to keep the
+        dependence in a series.
+    rng : Generator or int, optional
+        Generator or seed. None uses fresh entropy.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal(size=(200, 3)) * [5, 1, 1]
+    >>> angles = bootstrap(rows, "covariance", rng=0).angles
+    >>> (angles < 18).mean(axis=0) > 0.95
+    array([ True, False])
+    """
+    rows = np.asarray(rows, dtype=float)
+    if rows.ndim != 2:
+        raise ValueError(f"`rows` must be a table of rows and columns; got shape {rows.shape}.")
+    n, p = rows.shape
+    resamples = checks.whole("resamples", resamples, 1, MAX_RESAMPLES)
+    sample = eigen.pca(rows, matrix, axes=checks.whole("axes", axes, 1))
+    block_length = checks.whole("block_length", block_length, 1, n)
+    rank, axes = len(sample.values), sample.vectors.shape[1]
+
+    values = np.empty((resamples, rank))
+    overlaps = np.empty((resamples, axes, axes))
+    vectors = np.empty((min(resamples, max(_KEPT // (p * axes), 1)), p, axes), np.float32)
+    constant = np.zeros(p)
+    # About its median, a column keeps its digits in a resample that misses an outlier.
+    rows = rows - np.median(rows, axis=0)
+    decompose = _all_at_once if p <= _NARROW and p < n else _one_by_one
+    size = min(max(_BATCH // max(n, p * max(axes, _NARROW)), 1), resamples)
+    if decompose is _one_by_one:
+        size = min(size, 25)  # keeps the progress bar moving
+    if p >= n and matrix == "covariance":
+        # Every resample lies in the span of the rows, so work in coordinates of that span.
+        basis, triangle = np.linalg.qr(rows.T)
+    else:
+        basis = None
+    rng = np.random.default_rng(rng)
+    for batch in _batches(resamples, size, slow=resamples * n * p * rank > _SLOW):
+        counts = draw_counts(n, batch.stop - batch.start, block_length, rng)
+        means = counts @ rows / n
+        squares = counts @ rows**2 / n
+        variances = squares - means**2
+        varies = variances > 1e-12 * squares
+        constant += (~varies).sum(axis=0)
+        scales = eigen.reciprocal_root(variances * varies * n / (n - 1))
+        if basis is None:
+            found = decompose(rows, counts, scales if matrix == "correlation" else None, axes)
+        else:
+            found = decompose(triangle.T, counts, None, axes)
+            found = Eigenpairs(found.values, basis @ found.vectors)
+        overlap = sample.vectors.T @ found.vectors
+        signs = np.where(np.diagonal(overlap, axis1=1, axis2=2) < 0, -1, 1)[:, None, :]
+        values[batch], overlaps[batch] = found.values[:, :rank].clip(0), overlap * signs
+        vectors[batch] = (found.vectors * signs)[: len(vectors[batch])]
+    return Bootstrap(sample, values, overlaps, vectors, constant / resamples)
+
+
+def draw_counts(n: int, resamples: int, block_length: int, rng: np.random.Generator) -> Array:
+    """Return how often each resample draws each of n rows: (resamples, n)."""
+    drawn = rng.integers(n, size=(resamples, -(-n // block_length)))
+    if block_length > 1:
+        drawn = (drawn[:, :, None] + np.arange(block_length)).reshape(resamples, -1)[:, :n] % n
+    drawn += n * np.arange(resamples)[:, None]
+    return np.bincount(drawn.ravel(), minlength=resamples * n).reshape(-1, n).astype(float)
+
+
+def _all_at_once(rows: Array, counts: Array, scales: Array | None, axes: int) -> Eigenpairs:
+    """Get every resample's sums of products as counts @ (each row's products)."""
+    n, p = rows.shape
+    first, second = np.triu_indices(p)
+    sums = np.zeros((len(counts), len(first)))
+    step = 2**18 // len(first)
+    for start in range(0, n, step):
+        columns = np.ascontiguousarray(rows[start : start + step].T)
+        sums += counts[:, start : start + step] @ (columns[first] * columns[second]).T
+    totals = counts @ rows
+    sums -= totals[:, first] * totals[:, second] / n
+    if scales is not None:
+        sums *= scales[:, first] * scales[:, second]
+    place = np.empty((p, p), dtype=int)
+    place[first, second] = place[second, first] = np.arange(len(first))
+    values, vectors = eigen.eigenpairs(sums[:, place] / (n - 1))
+    return Eigenpairs(values, vectors[..., :axes])
+
+
+def _one_by_one(rows: Array, counts: Array, scales: Array | None, axes: int) -> Eigenpairs:
+    """Decompose each resample from its distinct rows, on its shorter side."""
+    n, p = rows.shape
+    values, vectors = np.zeros((len(counts), min(n, p))), np.zeros((len(counts), p, axes))
+    for b, count in enumerate(counts):
+        table, count = rows[count > 0], count[count > 0]
+        table -= count @ table / n
+        table *= np.sqrt(count / (n - 1))[:, None]
+        if scales is not None:
+            table *= scales[b]
+        if len(table) > p:
+            found, leading = eigen.eigenpairs(table.T @ table)
+        else:
+            found, scores = eigen.eigenpairs(table @ table.T)
+            leading = table.T @ np.ascontiguousarray(scores[:, : min(axes, len(table) - 1)])
+            leading *= eigen.reciprocal_root((leading**2).sum(axis=0))
+        values[b, : len(found)], vectors[b, :, : leading.shape[1]] = found, leading[:, :axes]
+    return Eigenpairs(values, vectors)
+
+
+def _batches(total: int, size: int, *, slow: bool) -> Iterator[slice]:
+    batches = [slice(start, min(start + size, total)) for start in range(0, total, size)]
+    if not slow:
+        yield from batches
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, desc="Resampling", unit=" resamples", leave=False) as bar:
+        for batch in batches:
+            yield batch
+            bar.update(batch.stop - batch.start)
+
+
+def _percentiles(draws: NDArray[np.floating], level: float) -> Array:
+    tail = (1 - checks.number("level", level, 0, 1)) / 2
+    # Sorting is several times as fast as the selection that np.quantile would do by itself.
+    return np.quantile(np.sort(draws, axis=0), [tail, 1 - tail], axis=0).astype(float)

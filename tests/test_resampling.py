@@ -1,0 +1,82 @@
+"""The bootstrap against a plain loop over resampled tables."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from pcastab import bootstrap, resampling
+
+
+def table(n, p, seed=0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, p)) + rng.normal(size=(n, 2)) * [3, 1.5] @ rng.normal(size=(2, p))
+
+
+def plain_pca(rows, matrix):
+    values, vectors = np.linalg.eigh((np.cov if matrix == "covariance" else np.corrcoef)(rows.T))
+    return values[::-1], vectors[:, ::-1]
+
+
+@pytest.mark.parametrize("matrix", ["covariance", "correlation"])
+@pytest.mark.parametrize("shape", [(40, 5), (200, 70), (80, 70), (12, 30), (12, 12)])
+def test_agrees_with_a_plain_loop(shape, matrix):
+    rows, n = table(*shape), shape[0]
+    found = bootstrap(rows, matrix, resamples=8, rng=1)
+    rng = np.random.default_rng(1)
+    for b in range(8):
+        values, vectors = plain_pca(rows[rng.integers(n, size=n)], matrix)
+        cosines = (vectors[:, :2] * found.sample.vectors).sum(axis=0)
+        assert_allclose(found.values[b], values[: found.values.shape[1]], atol=1e-9)
+        assert_allclose(found.angles[b], np.degrees(np.arccos(abs(cosines))), atol=1e-6)
+        assert_allclose(found.vectors[b], vectors[:, :2] * np.sign(cosines), atol=1e-6)
+
+
+def test_batch_size_changes_nothing(monkeypatch):
+    whole = bootstrap(table(31, 4), resamples=50, rng=2)
+    monkeypatch.setattr(resampling, "_BATCH", 2000)
+    monkeypatch.setattr(resampling, "_KEPT", 20 * 8)
+    pieces = bootstrap(table(31, 4), resamples=50, rng=2)
+    assert_allclose(pieces.values, whole.values)
+    assert_allclose(pieces.vectors, whole.vectors[:20], atol=1e-6)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(n=st.integers(2, 60), length=st.integers(1, 60))
+def test_every_resample_has_n_rows(n, length):
+    counts = resampling.draw_counts(n, 5, min(length, n), np.random.default_rng(0))
+    assert (counts.sum(axis=1) == n).all()
+
+
+def test_blocks_are_runs_of_rows():
+    drawn = resampling.draw_counts(40, 200, 20, np.random.default_rng(0)) > 0
+    assert (drawn != np.roll(drawn, 1, axis=1)).sum(axis=1).max() == 4
+
+
+@pytest.mark.parametrize("p", [3, 30])
+def test_a_column_constant_within_resamples_is_counted(p):
+    rows = table(20, p)
+    rows[:, 0] = 0.1
+    rows[0, 0] = 1
+    found = bootstrap(rows, resamples=500, rng=0)
+    assert found.constant[0] == pytest.approx((19 / 20) ** 20, abs=0.07)
+    assert not found.constant[1:].any()
+    assert set(found.values.sum(axis=1).round(8)) == {p - 1, p}
+
+
+def test_a_resample_that_misses_a_huge_outlier_keeps_its_digits():
+    rows = table(30, 3)
+    rows[0, 0] = 1e12
+    found = bootstrap(rows, resamples=10, rng=0)
+    rng = np.random.default_rng(0)
+    expected = [plain_pca(rows[rng.integers(30, size=30)], "correlation")[0] for _ in range(10)]
+    assert_allclose(found.values, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "bad", [{"resamples": 0}, {"axes": 0}, {"block_length": 11}, {"matrix": "cor"}]
+)
+def test_bad_arguments_are_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        bootstrap(table(10, 3), **bad)
