@@ -1,0 +1,1 @@
+"""From a table as people have it to a clean array of numbers."""
