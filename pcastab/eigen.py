@@ -105,5 +105,5 @@ def pca(rows: ArrayLike, matrix: str = "covariance", *, axes: int | None = None)
     centred = standardise(rows, matrix)
     values, scores = eigenpairs(centred @ centred.mT / (n - 1))
     vectors = centred.mT @ np.ascontiguousarray(scores[..., : n - 1][..., :axes])
-    vectors *= reciprocal_root((vectors**2).sum(axis=-2, keepdims=True))
-    return Eigenpairs(values[..., : n - 1].clip(0), orient(vectors))
+    # Dividing by the lengths would blow rounding error up into an axis where rows repeat.
+    return Eigenpairs(values[..., : n - 1].clip(0), orient(np.linalg.qr(vectors).Q))

@@ -90,6 +90,7 @@ def ratios(eigenvalues: ArrayLike, n: int) -> Array:
     values = np.asarray(eigenvalues, dtype=float)
     result = np.full(values.shape, np.nan)
     upper, lower = values[..., :-1], values[..., 1:]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        result[..., :-1] = upper * np.sqrt(2 / checks.whole("n", n, 2)) / (upper - lower)
+    error = upper * np.sqrt(2 / checks.whole("n", n, 2))
+    result[..., :-1] = np.inf
+    np.divide(error, upper - lower, out=result[..., :-1], where=upper != lower)
     return result

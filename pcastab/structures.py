@@ -70,7 +70,9 @@ def as_covariance(matrix: ArrayLike, *, singular: bool = False) -> Array:
     correlation = to_correlation(cov)
     if not np.allclose(correlation, correlation.T, rtol=0, atol=1e-8):
         raise ValueError("The covariance matrix is not symmetric.")
-    if cov.diagonal().min() < 0 or eigenvalues(correlation)[-1] < (-1e-8 if singular else 1e-12):
+    flat = cov.diagonal() <= 0  # a variable that does not vary cannot covary
+    least = -1e-8 if singular else 1e-12
+    if cov[flat].any() or cov[:, flat].any() or eigenvalues(correlation)[-1] < least:
         raise ValueError(
             f"The covariance matrix is not positive {'semi-' * singular}definite: "
             f"its smallest eigenvalue is {eigenvalues(cov)[-1]:.3g}."
