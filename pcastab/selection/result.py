@@ -1,0 +1,93 @@
+"""What `select_components` returns, and how it shows itself."""
+
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pcastab.eigen import Array
+
+METHODS = {
+    "sequential": "the sequential sign-flip test",
+    "parallel": "Horn's parallel analysis",
+    "marchenko-pastur": "the Marchenko–Pastur edge",
+    "gavish-donoho": "the Gavish–Donoho threshold",
+    "kaiser": "Kaiser's rule",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection:
+    """How many components stand above the noise.
+
+    Attributes
+    ----------
+    n_components : int
+        The number of eigenvalues that exceed their thresholds before the first that does not.
+    eigenvalues, thresholds : ndarray
+        The non-zero eigenvalues, descending, and what each had to exceed.
+    borderline : bool
+        Whether the last pass or the first failure was within Monte Carlo error of its threshold
+        (within 1%, for a rule that simulates nothing).
+    method, matrix : str
+        The arguments used.
+    n, p : int
+        The rows and columns used.
+    draws, seed : int or None
+        The most noise tables that a test could use, and the `rng` that repeats the result.
+        None for a rule that simulates nothing.
+    notes : list of str
+        What was done to the table, and any caution.
+    """
+
+    n_components: int
+    eigenvalues: Array
+    thresholds: Array
+    borderline: bool
+    method: str
+    matrix: str
+    n: int
+    p: int
+    draws: int | None
+    seed: int | None
+    notes: list[str]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a row per component: eigenvalue, threshold and whether it is retained."""
+        index = pd.RangeIndex(1, len(self.eigenvalues) + 1, name="component")
+        columns = {"eigenvalue": self.eigenvalues, "threshold": self.thresholds}
+        return pd.DataFrame(columns | {"retained": np.array(index) <= self.n_components}, index)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the scree plot against the noise band, on `ax` or on a new figure."""
+        from pcastab.plots.scree import scree
+
+        return scree(self, ax=ax)
+
+    def __repr__(self) -> str:
+        table = self._deciding_rows().to_string(float_format="{:.4g}".format, index=False)
+        return "\n".join([*self._headline(), table, *self.notes])
+
+    def _repr_html_(self) -> str:
+        answer, settings = map(escape, self._headline())
+        table = self._deciding_rows().to_html(float_format="{:.4g}".format, index=False, border=0)
+        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        return (
+            '<div class="book-table tex2jax_ignore mathjax_ignore">'
+            f"<p><strong>{answer}</strong><br>{settings}</p>{table}<ul>{notes}</ul></div>"
+        )
+
+    def _headline(self) -> tuple[str, str]:
+        k = self.n_components
+        count = {0: "No component stands", 1: "1 component stands"}.get(k, f"{k} components stand")
+        settings = f"{self.matrix.capitalize()} matrix of {self.n:,} rows and {self.p:,} columns"
+        if self.draws is not None:
+            most = "up to " if self.method == "sequential" else ""
+            settings += f"; {most}{self.draws:,} draws, seed {self.seed}"
+        call = " (a borderline call)" if self.borderline else ""
+        return f"{count} above the noise, by {METHODS[self.method]}{call}.", f"{settings}."
+
+    def _deciding_rows(self) -> pd.DataFrame:
+        return self.to_frame().reset_index().head(self.n_components + 2).tail(12)

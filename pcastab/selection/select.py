@@ -1,0 +1,118 @@
+"""Count the components of a table that stand above its noise."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcastab import checks
+from pcastab.eigen import MATRICES, Array, Seed, eigenvalues, standardise
+from pcastab.selection import formulas, parallel, sequential
+from pcastab.selection.montecarlo import fewest_draws
+from pcastab.selection.result import METHODS, Selection
+from pcastab.tables.prepare import prepare
+
+__all__ = ["METHODS", "Selection", "count_leading", "select_components"]
+
+_FORMULAS = {
+    "marchenko-pastur": formulas.marchenko_pastur,
+    "gavish-donoho": formulas.gavish_donoho,
+    "kaiser": formulas.kaiser,
+}
+
+
+def select_components(
+    table: Any,
+    method: str = "sequential",
+    *,
+    matrix: str = "correlation",
+    rows: str = "auto",
+    draws: int = 1000,
+    rng: Seed = 0,
+) -> Selection:
+    """Count the components that reflect correlation between columns, and not noise.
+
+    Parameters
+    ----------
+    table : array_like or DataFrame
+        An observation a row. Columns that are not measurements are set aside, and rows with
+        missing cells are dropped; the result's notes say so.
+    method : {"sequential", "parallel", "marchenko-pastur", "gavish-donoho", "kaiser"}
+        "sequential" removes the components found so far, re-estimates each column's noise, and
+        tests the rest against copies with random signs, at the 2% level. "parallel" is Horn's
+        method with the 95th percentile. The other three are formulas.
+    matrix : {"correlation", "covariance"}
+        The matrix whose eigenvalues are reported.
+    rows : {"auto", "independent", "series"}
+        For a series, the simulated noise keeps each column's dependence between rows.
+    draws : int, default 1000
+        Noise tables to simulate. A sequential test stops earlier once its call is clear.
+    rng : Generator or int, default 0
+        Generator or seed. None uses fresh entropy.
+
+    Returns
+    -------
+    Selection
+
+    Examples
+    --------
+    One dominant and one weak component, in noise:
+
+    >>> rng = np.random.default_rng(1)
+    >>> loadings = np.array([[3.0] * 10, [0.6, -0.6] * 5])
+    >>> table = rng.normal(size=(200, 2)) @ loadings + rng.normal(size=(200, 10))
+    >>> select_components(table).n_components
+    2
+    >>> select_components(table, "parallel").n_components
+    1
+    """
+    method = checks.one_of("method", method, METHODS)
+    matrix = checks.one_of("matrix", matrix, MATRICES)
+    level = sequential.LEVEL if method == "sequential" else parallel.LEVEL
+    draws = checks.whole("draws", draws, fewest_draws(level), 1_000_000)
+    seed = _seed(rng)
+    table = prepare(table, rows=rows)
+    n, p = table.values.shape
+    centred = standardise(table.values, matrix)
+    values = _nonzero_eigenvalues(centred)
+    notes = list(table.notes)
+
+    settings = {"series": table.series, "draws": draws, "rng": np.random.default_rng(seed)}
+    if method == "sequential":
+        scaled = centred if matrix == "correlation" else standardise(centred, "correlation")
+        (thresholds, close), _ = sequential.sequential_test(scaled, values, **settings)
+    elif method == "parallel":
+        thresholds, close = parallel.parallel_analysis(centred, values, **settings)
+    else:
+        padded = np.pad(values, (0, min(n - 1, p) - len(values)))
+        thresholds = np.full(len(values), _FORMULAS[method](padded, n, p) * (1 + 1e-12))
+        close = np.abs(values - thresholds) < 0.01 * thresholds
+
+    count = count_leading(values, thresholds)
+    borderline = bool(close[max(count - 1, 0) : count + 1].any())
+    simulated = (None, None) if method in _FORMULAS else (draws, seed)
+    return Selection(count, values, thresholds, borderline, method, matrix, n, p, *simulated, notes)
+
+
+def count_leading(values: ArrayLike, thresholds: ArrayLike) -> int:
+    """Count the values above their thresholds, stopping at the first that is not.
+
+    Examples
+    --------
+    >>> count_leading([2.0, 0.8, 0.7, 0.5], [1.3, 1.1, 0.9, 0.45])
+    1
+    """
+    return int(np.logical_and.accumulate(np.greater(values, thresholds)).sum())
+
+
+def _seed(rng: Seed) -> int:
+    """Reduce any source of randomness to a number that can be printed and used again."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**32))
+    return checks.whole("rng", rng, 0)
+
+
+def _nonzero_eigenvalues(centred: Array) -> Array:
+    n, p = centred.shape
+    values = eigenvalues(centred.T @ centred if p < n else centred @ centred.T)[: n - 1] / (n - 1)
+    return values[values > 1e-13 * values[0]]
