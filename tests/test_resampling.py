@@ -50,8 +50,9 @@ def test_every_resample_has_n_rows(n, length):
 
 
 def test_blocks_are_runs_of_rows():
-    drawn = resampling.draw_counts(40, 200, 20, np.random.default_rng(0)) > 0
-    assert (drawn != np.roll(drawn, 1, axis=1)).sum(axis=1).max() == 4
+    drawn = resampling.draw_counts(40, 200, 10, np.random.default_rng(0)) > 0
+    runs = (drawn & ~np.roll(drawn, 1, axis=1)).sum(axis=1)
+    assert runs.max() <= 4 and drawn.sum(axis=1).min() >= 10
 
 
 @pytest.mark.parametrize("p", [3, 30])

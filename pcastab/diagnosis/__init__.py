@@ -1,0 +1,1 @@
+"""Can the components of one table be trusted?"""
