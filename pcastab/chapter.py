@@ -6,6 +6,7 @@ import re
 from base64 import b64encode
 from html import escape
 from inspect import cleandoc
+from itertools import pairwise
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -14,7 +15,7 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
-from pcastab.parameters import study_settings
+from pcastab import parameters
 from pcastab.plots.style import PAGE_WIDTH, STYLE
 
 
@@ -26,7 +27,13 @@ def start(namespace: dict[str, Any]) -> dict[str, Any]:
     plt.switch_backend("agg")  # a figure shows only through `figure`, with its caption
     plt.rcParams.update(STYLE)
     np.set_printoptions(precision=3, suppress=True, legacy="1.25")
-    return study_settings(namespace)
+    # papermill only warns of a misspelt name, and passes "[30, 50]" as text.
+    for before, cell in pairwise(namespace.get("In", [])):
+        if cell.startswith("# Parameters\n") and cell != before:
+            given = {name: namespace[name] for name in parameters.assignments(cell)}
+            namespace |= parameters.checked(given, parameters.assignments(before))
+            break
+    return parameters.study_settings(namespace)
 
 
 def say(markdown: str) -> None:

@@ -1,0 +1,5 @@
+# What --quick sets: the whole grid, with few replicates and small experiments.
+replicates: 100
+resamples: 200
+draws: 100
+wigner_size: 400

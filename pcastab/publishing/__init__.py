@@ -1,0 +1,1 @@
+"""From notebooks to a site: execute each chapter, prepare its page, render, and publish."""

@@ -1,0 +1,1 @@
+"""The simulation study: design → engine → store → study, driven by `run.simulate`."""

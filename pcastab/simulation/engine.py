@@ -1,0 +1,175 @@
+"""Simulate one block of replicates for cells that share their random numbers.
+
+The draws depend on (seed, population, p, n, block) alone, and every step treats each replicate
+on its own. So a replicate is the same in any grid, at any `replicates` and on any worker.
+"""
+
+import hashlib
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from pcastab import eigen, fleishman, metrics, populations, structures
+from pcastab.eigen import Array, Eigenpairs
+from pcastab.populations import Mixing, Population
+
+Measures = NDArray[np.float32]
+
+BLOCK = 500
+L2_VALUES = 20_000  # three arrays of this size fit the L2 cache
+PIECE_VALUES = 2_000_000  # bounds the memory in use at any p and n
+
+
+class Target(NamedTuple):
+    """A population matrix: how to mix sources into it, and its true axes."""
+
+    mixing: Mixing
+    axes: Array
+
+
+@dataclass(frozen=True)
+class Task:
+    """Replicates `start` to `stop`, which lie in one block, for each target."""
+
+    family: Population
+    p: int
+    n: int
+    matrix: str
+    seed: int
+    start: int
+    stop: int
+    targets: tuple[Target, ...]
+    version: str
+
+    @property
+    def microseconds(self) -> float:
+        """A rough cost, to order the tasks and to pace the progress bar."""
+        side = min(self.p, self.n)
+        each = 1 + side**2 * (0.1 + side / 5000)
+        if not self.family.linear or self.p >= self.n:
+            each += self.p * self.n / 400
+        drawing = self.p * (side if self.family.name == "normal" else self.n) / 80
+        return (self.stop - self.start) * (drawing + len(self.targets) * each)
+
+
+@cache
+def version() -> str:
+    """Fingerprint all that decides a result, so that no cache outlives a change to it."""
+    files = [module.__file__ for module in (eigen, fleishman, metrics, populations, structures)]
+    text = "".join(Path(str(file)).read_text(encoding="utf-8") for file in [*files, __file__])
+    return hashlib.sha256((np.__version__ + text).encode()).hexdigest()[:16]
+
+
+blas = cache(ThreadpoolController)
+
+
+def run(task: Task) -> Measures:
+    """Return the measures, with shape (targets, replicates, measures)."""
+    if task.version != version():
+        raise ValueError("A worker has another version of pcastab or NumPy than this machine.")
+    block, skip = divmod(task.start, BLOCK)
+    key = (zlib.crc32(task.family.name.encode()), task.p, task.n, block)
+    streams = np.random.default_rng(np.random.SeedSequence(task.seed, spawn_key=key)).spawn(2)
+    needs_rows = task.family.name != "normal" or task.p >= task.n
+    piece = max(1, PIECE_VALUES // (task.p * (task.n if needs_rows else task.p)))
+
+    def draw(count: int) -> Array:
+        if needs_rows:
+            return task.family.sources((count, task.p, task.n), *streams)
+        return _bartlett(count, task.p, task.n, *streams)
+
+    with blas().limit(limits=1):
+        for count in _pieces(skip, piece):
+            draw(count)
+        pieces = [
+            [
+                _measure(pairs, target.axes, task.n)
+                for pairs, target in zip(_analyse(task, draw(count)), task.targets, strict=True)
+            ]
+            for count in _pieces(task.stop - task.start, piece)
+        ]
+    return np.concatenate(pieces, axis=1)
+
+
+def run_numbered(numbered: tuple[int, Task]) -> tuple[int, Measures]:
+    """Run a task and keep its number, for workers that finish in any order."""
+    return numbered[0], run(numbered[1])
+
+
+def _pieces(total: int, size: int) -> list[int]:
+    return [min(size, total - done) for done in range(0, total, size)]
+
+
+def _bartlett(
+    count: int, p: int, n: int, normals: np.random.Generator, scales: np.random.Generator
+) -> Array:
+    """Draw triangular T such that TTᵀ is distributed as the scatter of n standard normal rows."""
+    root = np.zeros((count, p, p))
+    root[:, *np.tril_indices(p, -1)] = normals.standard_normal((count, p * (p - 1) // 2))
+    root[:, *np.diag_indices(p)] = np.sqrt(scales.chisquare(n - 1 - np.arange(p), (count, p)))
+    return root
+
+
+def _analyse(task: Task, draws: Array) -> Iterator[Eigenpairs]:
+    """Yield each target's sample eigenpairs. No measure depends on the eigenvalues' scale."""
+    if task.p > task.n:
+        for target in task.targets:
+            yield eigen.pca(target.mixing.rows(draws), task.matrix, axes=2)
+        return
+    if task.family.name == "normal" and task.p < task.n:
+        shared = draws @ draws.mT
+    elif task.family.linear:
+        shared = _scatter(draws, Mixing(np.eye(task.p)))
+    for mixing, _ in task.targets:
+        if task.family.linear:
+            scatter = mixing.factor @ shared @ np.ascontiguousarray(mixing.factor.T)
+        else:
+            scatter = _scatter(draws, mixing)
+        if task.matrix == "correlation":
+            scatter = eigen.to_correlation(scatter)
+        yield eigen.eigenpairs(scatter)
+
+
+def _scatter(sources: Array, mixing: Mixing) -> Array:
+    """Return the centred sums of products of the mixed (replicates, p, n) sources."""
+    count, p, n = sources.shape
+    # An extra row of ones yields the sums too, and steers NumPy from its slower symmetric product.
+    factor = np.vstack([mixing.factor, np.zeros(p)])
+    products = np.empty((count, p, p + 1))
+    step = max(1, L2_VALUES // (p * n))
+    for first in range(0, count, step):
+        values = factor @ sources[first : first + step]
+        if mixing.cubic is not None:
+            values = mixing.cubic.apply(values)
+        values[:, p] = 1
+        np.matmul(values[:, :p], values.mT, out=products[first : first + step])
+    sums = products[..., p]
+    scatter = np.einsum("ri,rj->rij", sums, sums / -n)
+    scatter += products[..., :p]
+    return scatter if mixing.scale is None else scatter * np.outer(mixing.scale, mixing.scale)
+
+
+def _measure(sample: Eigenpairs, axes: Array, n: int) -> Measures:
+    """Return a row for each replicate, in the order of `design.MEASURES`."""
+    values, vectors = sample
+    found = vectors.shape[-1]
+    plane = np.ascontiguousarray(vectors[..., :2])
+    running = metrics.global_stability(vectors, axes[:, :found])
+    leading = values[:, :3].clip(0)
+    if leading.shape[1] == 2 < len(axes):  # three rows span a plane: the next eigenvalue is zero
+        leading = np.pad(leading, [(0, 0), (0, 1)])
+    columns = (
+        metrics.angles(plane, axes[:, :2]),
+        metrics.principal_angles(plane, axes[:, :2])[:, -1],
+        metrics.ratios(leading, n)[:, :2],
+        running[:, 1],
+        running[:, -1] if found == len(axes) else np.full(len(values), np.nan),
+    )
+    return np.column_stack(columns).astype(np.float32)

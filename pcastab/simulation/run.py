@@ -1,0 +1,157 @@
+"""Run a study: find what is missing, share it among workers, and store what comes back."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache as memoise
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from pcastab import checks
+from pcastab.simulation import engine
+from pcastab.simulation.design import DEFAULTS, Cell, Design
+from pcastab.simulation.engine import Measures, Target, Task
+from pcastab.simulation.store import FolderStore, MemoryStore, Store
+from pcastab.simulation.study import Study
+from pcastab.structures import population_axes
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+WORTH_WORKERS = 1.5e6  # microseconds; starting processes takes about half a second
+MAX_CELLS_A_TASK = 64
+TASKS_ON_A_CLUSTER = 2_000
+
+
+def simulate(
+    population: Any = DEFAULTS["population"],
+    structure: Any = DEFAULTS["structure"],
+    p: Any = DEFAULTS["p"],
+    rho: Any = DEFAULTS["rho"],
+    n: Any = DEFAULTS["n"],
+    *,
+    replicates: int = DEFAULTS["replicates"],
+    matrix: str = DEFAULTS["matrix"],
+    skewness: float = DEFAULTS["skewness"],
+    excess_kurtosis: float = DEFAULTS["excess_kurtosis"],
+    df: float = DEFAULTS["df"],
+    min_cosine: float = DEFAULTS["min_cosine"],
+    seed: int = DEFAULTS["seed"],
+    n_jobs: int = -1,
+    cache: str | os.PathLike[str] | None = None,
+    client: "Client | None" = None,
+) -> Study:
+    """Measure how far sample axes stray from population axes, over a grid of conditions.
+
+    Each of the five factors takes a value or a list. The defaults are the paper's Table 1.
+    A cell's result is the same alone or in any grid, on any number of workers.
+
+    Parameters
+    ----------
+    population : {"normal", "vale-maurelli", "independent", "t"}
+        See `sample`.
+    structure : {"cs", "ar1", "toeplitz"}, or a matrix, or a dict of named matrices
+        With your own covariance matrices, `p` and `rho` are not used: the results give each
+        matrix's size and mean correlation in their place.
+    p, rho, n : number or list
+        Variables (from 2), correlation (between −1 and 1) and rows (from 3).
+    replicates : int
+        Samples a cell.
+    matrix : {"covariance", "correlation"}
+        The matrix to decompose, in the sample and in the population.
+    skewness, excess_kurtosis, df : float
+        See `sample`.
+    min_cosine : float
+        An axis is stable if its absolute cosine with the population axis is at least this.
+    seed : int
+        Cells with the same seed, population, p and n share their random numbers.
+    n_jobs : int
+        Processes to use; −1 is one for each core.
+    cache : path, optional
+        A folder that keeps finished replicates. A later call computes only what it lacks.
+        None writes nothing.
+    client : distributed.Client, optional
+        Run on this Dask cluster. Results come back here, so it needs no shared disk.
+
+    Examples
+    --------
+    >>> study = simulate("normal", "ar1", p=6, rho=0.5, n=[30, 500], replicates=2000)
+    >>> study.summary().query("component == 1").p_stable.round(1).tolist()
+    [0.3, 1.0]
+    """
+    arguments = locals()
+    design = Design.checked({name: arguments[name] for name in DEFAULTS})
+    if checks.whole("n_jobs", n_jobs, -1024, 1024) == 0:
+        raise ValueError("`n_jobs` must be a number of processes, or -1 for all cores; got 0.")
+    store = MemoryStore(design) if cache is None else FolderStore(design, cache)
+    work = plan(store)
+    costs = [task.microseconds for task, _ in work]
+    tasks = enumerate(task for task, _ in work)
+    if client is not None:
+        finished = _on_cluster(tasks, client)
+    else:
+        finished = _on_this_machine(tasks, int(n_jobs) if sum(costs) > WORTH_WORKERS else 1)
+    look = "Simulating {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(total=sum(costs) + 1, bar_format=look, delay=2, mininterval=1, leave=False) as bar:
+        for index, results in finished:
+            task, cells = work[index]
+            for cell, measures in zip(cells, results, strict=True):
+                store.write(cell, task.start, measures)
+            bar.update(costs[index])
+    return Study(design, store.read)
+
+
+def plan(store: Store) -> list[tuple[Task, list[Cell]]]:
+    """List the work that `store` lacks, longest first. Any refusal comes here, before the run."""
+    design = store.design
+    sharing = defaultdict(list)
+    spans = []
+    for cell in design.cells:
+        for span in store.missing(cell):
+            sharing[cell.population, cell.p, cell.n, span].append(cell)
+            spans.append(span)
+    store.require_room(spans)
+
+    @memoise
+    def target(population: str, structure: str, p: int, rho: float) -> Target:
+        cov = design.covariance(structure, p, rho)
+        try:
+            mixing = design.family(population).mixing(cov)
+        except ValueError as error:
+            raise ValueError(f"For {structure!r} with p = {p} and rho = {rho:g}: {error}") from None
+        return Target(mixing, population_axes(cov, design.matrix).vectors)
+
+    work = []
+    with engine.blas().limit(limits=1):
+        for (population, p, n, span), group in sharing.items():
+            common = (design.family(population), p, n, design.matrix, design.seed, *span)
+            for first in range(0, len(group), MAX_CELLS_A_TASK):
+                cells = group[first : first + MAX_CELLS_A_TASK]
+                targets = tuple(target(*cell[:4]) for cell in cells)
+                work.append((Task(*common, targets, engine.version()), cells))
+    return sorted(work, key=lambda item: -item[0].microseconds)
+
+
+def _on_this_machine(
+    tasks: Iterable[tuple[int, Task]], n_jobs: int
+) -> Iterator[tuple[int, Measures]]:
+    if n_jobs == 1:
+        return map(engine.run_numbered, tasks)
+    from joblib import Parallel, delayed
+
+    pool = Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
+    return pool(map(delayed(engine.run_numbered), tasks))
+
+
+def _on_cluster(
+    tasks: Iterator[tuple[int, Task]], client: "Client"
+) -> Iterator[tuple[int, Measures]]:
+    from distributed import as_completed
+
+    futures = (client.submit(engine.run_numbered, task, pure=False) for task in tasks)
+    running = as_completed(islice(futures, TASKS_ON_A_CLUSTER), loop=client.loop)
+    for future in running:
+        yield future.result()
+        running.update(list(islice(futures, 1)))

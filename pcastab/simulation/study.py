@@ -1,0 +1,160 @@
+"""The results of a simulation, as tables. They are read from the store one cell at a time."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pcastab import checks
+from pcastab.metrics import is_stable
+from pcastab.simulation.design import FACTORS, MEASURES, Cell, Design, as_list
+from pcastab.simulation.engine import Measures
+from pcastab.simulation.errors import Estimate, batch_edges, jackknife, whole_then_left_out
+from pcastab.simulation.roc import Counts, Tally, curve, statistics
+from pcastab.simulation.summary import MEANS, MEDIANS, digest
+from pcastab.structures import population_axes
+
+MAX_ROWS_IN_MEMORY = 10_000_000
+
+
+class Study:
+    """The replicates of a grid of cells, from `simulate` or `load_study`.
+
+    An axis whose population eigenvalue is tied has `identified` false. It is scored against a
+    fixed basis, so its `p_stable` replicates the paper and says nothing about a true axis.
+    """
+
+    def __init__(self, design: Design, read: Callable[[Cell], Measures]) -> None:
+        self.design, self.read, self._cells = design, read, design.cells
+        # Shared with every selection from this study.
+        self._digest = cache(lambda cell: digest(read(cell), design.min_cosine))
+        self._identified = cache(
+            lambda *matrix: population_axes(design.covariance(*matrix), design.matrix).identified
+        )
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(self._cells)
+
+    def __repr__(self) -> str:
+        size = f"{len(self):,} cells × {self.design.replicates:,} replicates"
+        return f"<Study of {size}, {self.design.matrix} PCA, seed {self.design.seed}>"
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """A row for each cell, with the five factors."""
+        return pd.DataFrame(self._cells, columns=FACTORS)
+
+    def select(self, **levels: Any) -> Self:
+        """Keep the cells at the given levels, as in ``select(structure="ar1", p=[3, 6])``."""
+        wanted = {checks.one_of("factor", name, FACTORS): as_list(v) for name, v in levels.items()}
+        part = copy(self)
+        part._cells = [
+            cell for cell in self if all(getattr(cell, name) in wanted[name] for name in wanted)
+        ]
+        return part
+
+    def summary(self) -> pd.DataFrame:
+        """Return a row for each cell and component (1, 2).
+
+        `p_stable` has its Monte Carlo error in `mcse`, and a 95% Wilson interval. `p_pass` is the
+        share of ratios below 1. `p_plane_stable`, `mean_g2` and `mean_gp` belong to the whole
+        cell. Angles are in degrees. Each other estimate has its error in a `_mcse` column.
+        """
+        from statsmodels.stats.proportion import proportion_confint
+
+        names = MEANS + MEDIANS
+        values = np.reshape([self._digest(cell).values for cell in self], (-1, len(names)))
+        errors = np.reshape([self._digest(cell).errors for cell in self], (-1, len(names)))
+        count = self.design.replicates
+        low, high = proportion_confint(np.rint(values[:, 0] * count), count, method="wilson")
+        columns = {"replicates": count, "p_stable": values[:, 0], "mcse": errors[:, 0]}
+        columns |= {"p_stable_low": low, "p_stable_high": high}
+        for place, name in enumerate(names[1:], start=1):
+            columns |= {name: values[:, place], f"{name}_mcse": errors[:, place]}
+        return self._components().assign(**columns)
+
+    def estimate(self, statistic: Callable[[pd.DataFrame], Any]) -> Estimate:
+        """Compute a figure from several cells, with an error that allows for their shared draws.
+
+        `statistic` gets a table like `summary`, without medians or errors, and returns a number
+        or a Series. It is jackknifed over 20 batches of replicates.
+        """
+        sizes = np.diff(batch_edges(self.design.replicates))
+        totals = np.reshape(
+            [self._digest(cell).batch_totals for cell in self], (-1, len(sizes), 2, len(MEANS))
+        )
+        totals = totals.swapaxes(0, 1).reshape(len(sizes), -1, len(MEANS))
+        means = whole_then_left_out(totals) / whole_then_left_out(sizes)[:, None, None]
+        labels = self._components()
+        found = [statistic(labels.join(pd.DataFrame(rows, columns=MEANS))) for rows in means]
+        value, mcse = jackknife(np.array(found, dtype=float))
+        if isinstance(found[0], pd.Series):
+            return Estimate(found[0], pd.Series(mcse, found[0].index))
+        return Estimate(value, mcse)
+
+    def replicates(self) -> pd.DataFrame:
+        """Return a row for each replicate: the factors, `replicate` and the seven measures."""
+        count = self.design.replicates
+        if len(self) * count > MAX_ROWS_IN_MEMORY:
+            raise ValueError(
+                f"That is {len(self) * count:,} rows; the limit is {MAX_ROWS_IN_MEMORY:,}. "
+                f"Use `select` first, or `save` the study."
+            )
+        measures = np.reshape([self.read(cell) for cell in self], (-1, len(MEASURES)))
+        labels = self.cells.loc[np.repeat(np.arange(len(self)), count)].reset_index(drop=True)
+        labels["replicate"] = np.tile(np.arange(count), len(self))
+        return labels.join(pd.DataFrame(measures, columns=MEASURES))
+
+    def roc(self, by: str | Sequence[str] = ()) -> pd.DataFrame:
+        """Judge the eq. 8 ratio as a test for instability, in each group of cells.
+
+        A row for each group and component gives `auc`; the `threshold` that maximises Youden's
+        index, with its `sensitivity` (as in the paper, the share of unstable axes at or above it)
+        and `specificity` (the share of stable axes below it); and the same two rates for the
+        rule "ratio < 1". Each has its error in a `_mcse` column.
+        Where a group has no stable or no unstable axis, its ROC is undefined, and NaN.
+        """
+        rows = [labels | statistics(counts) for labels, counts in self._tallies(by)]
+        return pd.DataFrame(rows)
+
+    def roc_curves(self, by: str | Sequence[str] = ()) -> pd.DataFrame:
+        """Return points of each defined ROC curve: `threshold`, `sensitivity`, `specificity`."""
+        curves = [pd.DataFrame(labels | curve(counts)) for labels, counts in self._tallies(by)]
+        return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write every replicate, with the settings, to a Parquet file for `load_study`."""
+        from pcastab.simulation.parquet import save_study
+
+        save_study(self, path)
+
+    def _components(self) -> pd.DataFrame:
+        rows = [(*cell, k + 1, self._identified(*cell[1:4])[k]) for cell in self for k in (0, 1)]
+        table = pd.DataFrame(rows, columns=[*FACTORS, "component", "identified"])
+        return table.astype({"identified": bool})
+
+    def _tallies(self, by: str | Sequence[str]) -> Iterator[tuple[dict[str, Any], Counts]]:
+        # Rows are always split by component, so naming it changes nothing.
+        names = [checks.one_of("by", name, FACTORS) for name in as_list(by) if name != "component"]
+        groups = defaultdict(list)
+        for cell in self:
+            groups[tuple(getattr(cell, name) for name in names)].append(cell)
+        for levels, cells in groups.items():
+            tallies = [Tally(self.design.replicates) for _ in range(2)]
+            for cell in cells:
+                columns = dict(zip(MEASURES, self.read(cell).T, strict=True))
+                for k, tally in enumerate(tallies, start=1):
+                    stable = is_stable(columns[f"angle{k}"], self.design.min_cosine)
+                    tally.add(columns[f"ratio{k}"], stable)
+            for k, tally in enumerate(tallies):
+                identified = all(self._identified(*cell[1:4])[k] for cell in cells)
+                labels = dict(zip(names, levels, strict=True))
+                yield labels | {"component": k + 1, "identified": identified}, tally.counts()

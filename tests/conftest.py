@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep tests out of the user's cache, and away from the Swiss data's real address."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PCASTAB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        if not os.environ.get("PCASTAB_DATA"):
+            patch.setenv("PCASTAB_DATA", str(tmp_path_factory.mktemp("no-rows")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from pcastab.publishing.chromium import NoChromium, chromium
+
+    try:
+        with chromium() as launched:
+            yield launched
+    except NoChromium as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
