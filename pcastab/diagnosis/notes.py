@@ -1,0 +1,75 @@
+"""Cautions that no probability conveys: a stable axis need not be a meaningful one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from pcastab.eigen import Array
+from pcastab.resampling import Bootstrap
+from pcastab.tables.prepare import Table
+from pcastab.tables.words import joined, quoted
+
+FEW_ROWS = 20  # the smallest table that the calibration saw
+FEW_RESAMPLES = 200
+MUCH = 0.4  # share of a component's variance
+
+
+def cautions(table: Table, matrix: str, resampled: Bootstrap, scores: Array) -> Iterator[str]:
+    """Yield a sentence or two on each thing to beware of."""
+    if matrix == "covariance":
+        yield from _dominant_column(table, resampled.sample.vectors[:, 0])
+    yield from _constant_in_resamples(table, resampled.constant)
+    for name, label in table.labels.items():
+        yield from _explaining_label(name, label, scores)
+    if len(scores) < FEW_ROWS:
+        yield f"With fewer than {FEW_ROWS} rows, the probabilities and intervals are rough guides."
+    if len(resampled.values) < FEW_RESAMPLES:
+        yield f"With fewer than {FEW_RESAMPLES} resamples, the result depends on the seed."
+
+
+def _dominant_column(table: Table, first_axis: Array) -> Iterator[str]:
+    variances = table.values.var(axis=0)
+    second, largest = np.argsort(variances)[-2:]
+    if first_axis[largest] ** 2 > 0.8 and variances[largest] > 4 * variances[second]:
+        yield (
+            f"Column {quoted(table.columns[largest])} dominates: it holds "
+            f"{variances[largest] / variances.sum():.0%} of the variance, and PC1 is little more "
+            "than that column. If the columns' units differ, use the correlation matrix."
+        )
+
+
+def _constant_in_resamples(table: Table, shares: Array) -> Iterator[str]:
+    worst = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    if len(worst):
+        listed = [f"{quoted(table.columns[j])} ({100 * shares[j]:.2g}%)" for j in worst]
+        yield (
+            f"Constant within some resamples, and given loading zero there: {joined(listed)}. "
+            "All the variation of such a column comes from a few rows."
+        )
+
+
+def _explaining_label(name: object, label: pd.Series, scores: Array) -> Iterator[str]:
+    """Run a one-way analysis of variance on each component's scores."""
+    from scipy.special import fdtrc
+
+    codes, levels = pd.factorize(label)
+    scores, codes = scores[codes >= 0], codes[codes >= 0]
+    scores = scores - scores.mean(axis=0)
+    between, within = len(levels) - 1, len(codes) - len(levels)
+    listed = []
+    for k, score in enumerate(scores.T, start=1):
+        explained = (np.bincount(codes, score) ** 2 / np.bincount(codes)).sum()
+        share = explained / max(score @ score, np.finfo(float).tiny)
+        statistic = share / between / (max(1 - share, 1e-12) / within)
+        # Many small groups explain much by chance alone.
+        if (
+            share - between / within * (1 - share) > MUCH
+            and fdtrc(between, within, statistic) < 1e-3
+        ):
+            listed.append(f"{share:.0%} of PC{k}")
+    if listed:
+        yield (
+            f"The label {quoted(name)} explains {joined(listed)}. Such a component mostly tells "
+            "the groups apart; within a group, the axes may be quite different."
+        )

@@ -1,0 +1,147 @@
+"""First-order perturbation theory: how far the noise in a sample matrix turns an axis.
+
+Write the noise in the basis of the axes, and divide entry (j, k) by √(λⱼλₖ). Call it Dⱼₖ. Then
+log λₖ moves by Dₖₖ, and axis k turns towards axis j by Dⱼₖ times the *leverage*
+√(λⱼλₖ) / (λₖ − λⱼ). D is a mean over the rows, so it is nearly normal, with a covariance made of
+fourth moments. The sum of the squared turns, sin²θ, is then a weighted sum of χ² variables.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pcastab import checks
+from pcastab.eigen import Array, Eigenpairs, standardise
+from pcastab.metrics import MIN_COSINE
+from pcastab.structures import as_covariance, population_axes
+
+
+class Influence:
+    """Each row's contribution to D, for rows whose matrix has the eigenpairs given.
+
+    In a series, rows are summed in overlapping blocks, so that the mean square of the
+    contributions still estimates n times the variance of D.
+    """
+
+    def __init__(self, rows: Array, matrix: str, pairs: Eigenpairs, block_length: int = 1):
+        centred = standardise(rows, matrix)
+        self.values, self.vectors = pairs
+        self.scores = centred @ (self.vectors / np.sqrt(self.values))
+        self.squares = centred**2 if matrix == "correlation" else None
+        self.block_length = block_length
+
+    def stretches(self) -> Array:
+        """Return the contributions to every Dⱼⱼ: (n, eigenvalues)."""
+        terms = self.scores**2
+        if self.squares is not None:
+            terms -= self.squares @ self.vectors**2
+        return self._centred(terms)
+
+    def turns(self, k: int) -> Array:
+        """Return the contributions to Dⱼₖ for every j, counting from 0: (n, eigenvalues)."""
+        terms = self.scores * self.scores[:, [k]]
+        if self.squares is not None:
+            terms -= self.squares @ _rescaling(self.values, self.vectors, k)
+        return self._centred(terms)
+
+    def _centred(self, terms: Array) -> Array:
+        terms -= terms.mean(axis=0)
+        if (length := self.block_length) == 1:
+            return terms
+        running = np.concatenate([terms, terms[:length]]).cumsum(axis=0)
+        return (running[length:] - running[:-length]) / np.sqrt(length)
+
+
+def _rescaling(values: Array, vectors: Array, k: int) -> Array:
+    """Return how much Dⱼₖ falls as variable i's variance rises and is standardised away."""
+    return vectors * vectors[:, [k]] * (values + values[k]) / (2 * np.sqrt(values * values[k]))
+
+
+def leverage(log_ratio: ArrayLike) -> Array:
+    """Return √(λⱼλₖ) / (λₖ − λⱼ) from log(λₖ / λⱼ). It is huge, but finite, at a tie."""
+    log_ratio = np.asarray(log_ratio)
+    return 1 / (2 * np.sinh(np.copysign(np.maximum(abs(log_ratio), 1e-12), log_ratio) / 2))
+
+
+def turn_covariance(moments: Array, values: Array, k: int) -> Array:
+    """From n × the covariance of D's column k, get n × the covariance of axis k's turns."""
+    levers = leverage(np.log(values[k] / values))
+    levers[k] = 0
+    return moments * np.outer(levers, levers)
+
+
+def chance_below(bound: ArrayLike, turns: Array) -> Array:
+    """Return P(|e|² ≤ bound) for a normal vector e with mean zero and covariance `turns`.
+
+    Pearson's approximation: a shifted, scaled χ² with the same three moments. It is exact if the
+    non-zero eigenvalues of `turns` are equal.
+    """
+    from scipy.special import gammainc
+
+    mean = turns.trace()
+    if mean <= 0:
+        return np.ones(np.shape(bound))
+    shape = turns / mean
+    second, third = (shape**2).sum(), (shape @ shape * shape).sum()
+    df = second**3 / third**2
+    return gammainc(df / 2, np.maximum(df + (bound / mean - 1) * second / third, 0) / 2)
+
+
+def predict_stability(
+    cov: ArrayLike,
+    n: ArrayLike,
+    *,
+    component: int = 1,
+    matrix: str = "covariance",
+    rows: ArrayLike | None = None,
+    min_cosine: float = MIN_COSINE,
+) -> Array:
+    """Predict the chance that a sample axis is stable, by first-order theory.
+
+    Parameters
+    ----------
+    cov : array_like of shape (p, p)
+        Population covariance, positive definite.
+    n : int or array_like
+        Sample sizes.
+    component : int, default 1
+        Which axis, counting from 1. If its eigenvalue is tied, the chance is 0.
+    matrix : {"covariance", "correlation"}
+        The matrix that is decomposed.
+    rows : array_like of shape (many, p), optional
+        A large sample of the population, for its fourth moments. Default: those of the normal.
+    min_cosine : float, default 0.95
+        Smallest absolute cosine that counts as stable.
+
+    Examples
+    --------
+    >>> predict_stability([[1, 0.3], [0.3, 1]], n=[30, 100]).round(2)
+    array([0.71, 0.95])
+    """
+    sizes = np.asarray(n, dtype=float)
+    if not (sizes >= 2).all():
+        raise ValueError(f"`n` must be at least 2; got {n!r}.")
+    bound = (sizes - 1) * (1 - checks.number("min_cosine", min_cosine, 0, 1) ** 2)
+    values, vectors, identified = population_axes(as_covariance(cov), matrix)
+    k = checks.whole("component", component, 1, len(values)) - 1
+    if not identified[k]:
+        return np.zeros(sizes.shape)
+    if rows is None:
+        moments = _normal_moments(values, vectors, k, matrix)
+    else:
+        rows = np.asarray(rows, dtype=float)
+        if rows.shape[1:] != values.shape or not np.isfinite(rows).all():
+            raise ValueError(f"`rows` must be a table of finite numbers in {len(values)} columns.")
+        terms = Influence(rows, matrix, Eigenpairs(values, vectors)).turns(k)
+        moments = terms.T @ terms / len(terms)
+    return chance_below(bound, turn_covariance(moments, values, k))
+
+
+def _normal_moments(values: Array, vectors: Array, k: int, matrix: str) -> Array:
+    """Apply Isserlis's rule to the terms of `Influence.turns`. Row and column k mean nothing."""
+    moments = np.eye(len(values))
+    if matrix == "correlation":
+        rescaling = _rescaling(values, vectors, k)
+        cross = 2 * (vectors * vectors[:, [k]] * np.sqrt(values * values[k])).T @ rescaling
+        moments += 2 * rescaling.T @ (vectors * values @ vectors.T) ** 2 @ rescaling
+        moments -= cross + cross.T
+    return moments
