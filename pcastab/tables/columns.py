@@ -13,12 +13,18 @@ from pcastab.tables.words import counted, joined, quoted
 
 Names = str | Iterable[Hashable] | None
 
-MISSING_MARKS = frozenset(
-    ["na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "<na>", "\\n", ".", "..", "...", "-", "--", "---", "–", "—", "?", "#n/a", "#na", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?"]
-) | {""}
+MISSING_MARK = (
+    r"|n\.?/?a\.?|-?nan|null|none|nil|missing|<na>|\\n|\.+|-+|–|—|\?"
+    r"|#(n/?a|div/0!|value!|ref!|num!|null!|name\?)"
+)
+DATE_HEADER = re.compile(r"(?i)(.*[\W_])?(date|datetime|timestamp)([\W_].*)?")
+_DATE = re.compile(
+    r"(?i)\d{4}-\d\d(\D.*)?|\d{1,4}([-/.])\d\d?\2\d{1,4}(\D.*)?|\d\d?:\d\d.*"
+    r"|(\d\d?\W)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+(\d\d?\W+)?\d{2,4}"
+)
 _IDENTIFIER = re.compile(r"(?i:|unnamed.*|id|.*[\W_]id|id[\W_].*|row.?names?)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(
-    r"(?i)(.*[\W_])?(#|№|i|n|x|idx|index|ind|no|nr|num|number|row|line|obs|observation|case|record"
+    r"(?i)(.*[\W_])?(#|№|i|n|idx|index|ind|no|nr|num|number|row|line|obs|observation|case|record"
     r"|sample|subject|participant|respondent|patient|serial|seq|level_0)([\W_]?(id|no|num|number))?\W*"
 )
 
@@ -64,15 +70,9 @@ def place(index: pd.Index, position: int) -> str:
 
 def is_row_number(name: str, column: Array) -> bool:
     """Whether a column only numbers the rows, to judge by its header and its values."""
-    if (column[:2] % 1 != 0).any():
-        return False
     if _IDENTIFIER.fullmatch(name):
-        return bool((column % 1 == 0).all()) and len(np.unique(column)) == len(column)
+        return bool((column == column.round()).all()) and len(np.unique(column)) == len(column)
     return bool(_COUNTER.fullmatch(name)) and bool((np.diff(column) == 1).all())
-
-
-def is_missing(text: pd.Series) -> pd.Series:
-    return text.isna() | text.str.strip().str.lower().isin(MISSING_MARKS)
 
 
 def as_numbers(name: str, column: pd.Series, notes: list[str], *, asked: bool) -> Array | str:
@@ -84,16 +84,15 @@ def as_numbers(name: str, column: pd.Series, notes: list[str], *, asked: bool) -
         return column.dt.total_seconds().to_numpy(float, na_value=np.nan)
     if kind == "b" and asked:
         return column.to_numpy(float, na_value=np.nan)
-    first = next(iter(column.dropna()), None)
-    if isinstance(first, date | time | pd.Period) or re.match(
-        r"\s*(\d{4}-\d\d|\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?:\d\d)", str(first)
-    ):
+    first = column.dropna().head(5)
+    is_date = [isinstance(x, date | time | pd.Period) or _DATE.fullmatch(str(x)) for x in first]
+    if is_date and all(is_date):
         return "dates or times"
     if kind == "b" or (isinstance(column.dtype, pd.CategoricalDtype) and not asked):
         return "labels"
 
     text = column.astype("string").str.strip().str.replace("−", "-")
-    text = text.mask(is_missing(text))
+    text = text.mask(text.str.fullmatch(f"(?:{MISSING_MARK})", case=False, na=True))
     numbers = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
     words = np.flatnonzero(text.notna().to_numpy() & np.isnan(numbers))
     filled = text.count()

@@ -84,7 +84,7 @@ def _lag_one(residuals: Array, codes: Codes) -> tuple[Array, bool]:
     bias = (codes[1:] == codes[:-1]) / sizes[codes[1:]] / max(len(codes) - len(sizes), 1)
     products += bias[:, None]
     lag_one = products.sum(axis=0) * (squares > 0)
-    p = np.count_nonzero(squares)
+    p = int(np.count_nonzero(squares))
 
     shared = (
         (lag_one.sum() ** 2 - lag_one @ lag_one) / (p * (p - 1)) if p > 1 else lag_one @ lag_one

@@ -9,6 +9,7 @@ import pandas as pd
 from pcastab import checks
 from pcastab.eigen import Array
 from pcastab.tables.columns import (
+    DATE_HEADER,
     Names,
     as_numbers,
     find,
@@ -17,10 +18,9 @@ from pcastab.tables.columns import (
     unique_names,
 )
 from pcastab.tables.dependence import ROWS, decide
+from pcastab.tables.limits import check_size
 from pcastab.tables.words import counted, joined, quoted
 
-MAX_CELLS = 20_000_000
-MAX_SHORT_SIDE = 2_000  # every resample decomposes a matrix of this order
 MISSING = ("drop", "mean")
 
 
@@ -129,15 +129,6 @@ def prepare(
     return Table(values, kept_names, labels, [*notes, note], series, block_length)
 
 
-def check_size(n: int, p: int) -> None:
-    """Refuse a table that is past the size limit."""
-    if n * p > MAX_CELLS or min(n, p) > MAX_SHORT_SIDE:
-        raise ValueError(
-            f"A table of {n:,} rows and {p:,} columns is past the size limit: {MAX_CELLS:,} cells, "
-            f"and {MAX_SHORT_SIDE:,} on the shorter side. Use fewer rows or columns."
-        )
-
-
 def _as_frame(table: Any) -> tuple[pd.DataFrame, list[str]]:
     if isinstance(table, pd.DataFrame):
         frame, names = table, unique_names(table.columns)
@@ -190,6 +181,9 @@ def _measurements(
         for k in np.flatnonzero((values[:3] == values[:3].round()).all(axis=0)):
             if used[k] not in aside and is_row_number(names[used[k]], values[:, k]):
                 aside[used[k]] = "row numbers or identifiers"
+        for k in np.flatnonzero(np.fmin.reduce(values, axis=0) > 10_000):
+            if DATE_HEADER.fullmatch(names[used[k]]):  # serial days, 20240131 or Unix time
+                aside.setdefault(used[k], "dates or times")
     return (values[:, [j not in aside for j in used]] if aside else values), aside
 
 
