@@ -213,7 +213,8 @@ def _interpolant() -> np.polynomial.Chebyshev:
 
 def _log_log_cdf(x: ArrayLike) -> Array:
     def left_tail(depth: ArrayLike) -> Array:
-        return np.log(np.power(depth, 3) / 24 + np.power(depth, 1.5) / 18**0.5)
+        powers = np.power(depth, 3) / 24 + np.power(depth, 1.5) / 18**0.5
+        return np.log(powers + np.log(depth) / 16 + 0.24156)  # (11 log 2)/48 − ζ′(−1)/2
 
     def right_tail(height: ArrayLike) -> Array:
         return -2 / 3 * np.power(height, 1.5) - 0.75 * np.log(height)
