@@ -64,7 +64,7 @@ def from_workbook(path: Path, sheet: str | None, notes: list[str]) -> Grid:
         if sheet is not None and str(sheet) not in names:
             raise ValueError(f"There is no sheet {quoted(sheet)}; the workbook has {listed}.")
         for name in names if sheet is None else [str(sheet)]:
-            page = book.get_sheet_by_name(name)
+            page = book.get_sheet_by_name(name, load_merged_cells=False)
             check_file_cells(page.height, page.width)
             if page.start is None:
                 continue
