@@ -48,7 +48,8 @@ def load_swiss_heads(sex: str) -> pd.DataFrame:
 
     Examples
     --------
-    >>> load_swiss_heads("female").shape  # doctest: +SKIP
+    >>> import pcastab
+    >>> pcastab.load_swiss_heads("female").shape  # doctest: +SKIP
     (59, 6)
     """
     file = _locate(checks.one_of("sex", sex, SEXES))

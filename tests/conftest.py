@@ -28,3 +28,16 @@ def browser():
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def swiss_rows(private_folders):
+    """The men's and the women's tables, by sex."""
+    from pcastab.datasets import SEXES, RowsUnavailable, load_swiss_heads
+
+    try:
+        return {sex: load_swiss_heads(sex) for sex in SEXES}
+    except RowsUnavailable:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("needs the Swiss Army rows: set PCASTAB_DATA to a folder that holds them")

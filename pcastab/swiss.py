@@ -1,0 +1,230 @@
+"""Everything that the book reports about the Swiss Army data.
+
+With the rows at hand it is computed. Without them it is read from data/derived, where
+`pcastab derive` keeps the same figures for the default parameters.
+"""
+
+import json
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pcastab
+from pcastab import checks, datasets, eigen, metrics, paths
+from pcastab.eigen import Array
+from pcastab.normality import henze_zirkler, mardia
+from pcastab.resampling import MAX_RESAMPLES, bootstrap
+from pcastab.selection.select import METHODS
+
+DERIVED = paths.DATA / "derived"
+SUMMARY_FILE, DRAWS_FILE = "swiss.json", "swiss_bootstrap.csv"
+NAMES = {"male": "men", "female": "women"}
+PAPER_RESAMPLES = 1000
+# The two ways to apply eq. 8 to a resample: whole, or with the sample's standard error.
+READINGS = ("plain", "held")
+_KEYS = ["sex", "component", "reading", "statistic"]
+
+
+@dataclass(frozen=True)
+class Soldiers:
+    """What is known of one table, its rows aside.
+
+    Attributes
+    ----------
+    n : int
+        Number of rows.
+    covariance : DataFrame
+        The sample covariance matrix, labelled by measurement.
+    sample : Eigenpairs
+        The PCA of the chosen matrix.
+    normality : dict
+        Mardia's figures, with and without the small-sample corrections, and Henze–Zirkler's.
+    values, overlaps : ndarray
+        The eigenvalues of each resample, and the 2 × 2 cosines of its leading axes with the
+        sample's, as in `Bootstrap`.
+    loading_interval : ndarray of shape (2, p, 2)
+        Lower and upper 95% bootstrap limits of the first two axes.
+    counts : dict
+        The number of components under each method of `select_components`.
+    diagnosis : DataFrame
+        The `components` table of `diagnose`.
+    """
+
+    n: int
+    covariance: pd.DataFrame
+    sample: eigen.Eigenpairs
+    normality: dict[str, Any]
+    values: Array
+    overlaps: Array
+    loading_interval: Array
+    counts: dict[str, int]
+    diagnosis: pd.DataFrame
+
+    @property
+    def angles(self) -> Array:
+        """The degrees between each resample's first two axes and the sample's."""
+        return metrics.to_angle(np.diagonal(self.overlaps, axis1=1, axis2=2))
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The two tables' figures, and the settings that made them.
+
+    `table_2` has a row for each sex, component, reading and statistic of the ratio ("mean",
+    "lower", "upper", "above_one"), and one ("both", 1, ..., "widths") for how many times wider
+    the women's interval is. Its `value` and `mcse` come from `long_run` resamples; `low` and
+    `high` bound what 95% of runs of the paper's size would give.
+    """
+
+    soldiers: dict[str, Soldiers]
+    table_2: pd.DataFrame
+    matrix: str
+    resamples: int
+    long_run: int
+    seed: int
+    from_rows: bool
+
+    @property
+    def source(self) -> str:
+        """The sentence that tells a reader where these figures come from."""
+        settings = f"{self.resamples:,} resamples, seed {self.seed}"
+        if self.from_rows:
+            return f"The Swiss Army figures here were computed from the rows ({settings})."
+        return (
+            "The Swiss Army rows were not at hand, so the figures about them here are the stored "
+            f"ones, derived from the rows earlier ({settings}), whatever the book's parameters."
+        )
+
+
+def findings(*, matrix: str = "correlation", resamples: int = 1000, seed: int = 0) -> Findings:
+    """Analyse both tables or, if their rows cannot be had, read the stored analysis.
+
+    Show `source` wherever the figures appear: the stored ones keep their own `resamples` and
+    `seed`. They exist for the correlation matrix only.
+    """
+    checks.one_of("matrix", matrix, eigen.MATRICES)
+    if datasets.swiss_heads_available():
+        return _assemble(*_analyse(matrix, resamples, seed), from_rows=True)
+    found = stored()
+    if matrix != found.matrix:
+        raise ValueError(
+            f"A PCA of the {matrix} matrix needs the Swiss Army rows. {datasets.how_to_obtain()}"
+        )
+    return found
+
+
+def stored(folder: Path = DERIVED) -> Findings:
+    summary = json.loads((folder / SUMMARY_FILE).read_text(encoding="utf-8"))
+    return _assemble(summary, pd.read_csv(folder / DRAWS_FILE), from_rows=False)
+
+
+def derive(folder: Path = DERIVED) -> None:
+    """Store the analysis of the rows at the default parameters."""
+    summary, draws = _analyse("correlation", PAPER_RESAMPLES, seed=0)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / SUMMARY_FILE).write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+    draws.to_csv(folder / DRAWS_FILE, index=False, float_format="%.6f", lineterminator="\n")
+
+
+def resampled_ratios(values: Array, sample_values: Array, n: int, reading: str) -> Array:
+    """Apply eq. 8 to the first two components of each resample, under one of `READINGS`."""
+    ratios = metrics.ratios(values, n)[:, :2]
+    if checks.one_of("reading", reading, READINGS) == "held":
+        return ratios * sample_values[:2] / values[:, :2]
+    return ratios
+
+
+def _analyse(matrix: str, resamples: int, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:
+    """Return the figures as they are stored: plain values, and a row for each resample."""
+    resamples = checks.whole("resamples", resamples, 1, MAX_RESAMPLES)
+    seed = checks.whole("seed", seed, 0)
+    long_run = int(np.clip(50 * resamples, 10 * PAPER_RESAMPLES, MAX_RESAMPLES))
+    tables = {sex: datasets.load_swiss_heads(sex) for sex in datasets.SEXES}
+    soldiers, draws = {}, []
+    for sex, rows in tables.items():
+        resampled = bootstrap(rows, matrix, resamples=resamples, rng=seed)
+        diagnosis = pcastab.diagnose(rows, matrix=matrix, resamples=resamples, rng=seed)
+        soldiers[sex] = {
+            "n": len(rows),
+            "covariance": rows.cov().to_dict("list"),
+            "normality": {
+                "mardia": mardia(rows)._asdict(),
+                "corrected": mardia(rows, small_sample=True)._asdict(),
+                "henze_zirkler": dict(zip(("statistic", "p"), henze_zirkler(rows), strict=True)),
+            },
+            "loading_interval": resampled.vector_interval().tolist(),
+            "counts": {
+                method: int(
+                    pcastab.select_components(
+                        rows, matrix=matrix, method=method, rng=seed
+                    ).n_components
+                )
+                for method in METHODS
+            },
+            "diagnosis": diagnosis.components.to_csv(lineterminator="\n").splitlines(),
+        }
+        columns = [f"eigenvalue{k + 1}" for k in range(rows.shape[1])]
+        columns += ["cosine11", "cosine12", "cosine21", "cosine22"]
+        numbers = np.hstack([resampled.values, resampled.overlaps.reshape(-1, 4)])
+        draws.append(pd.DataFrame(numbers, columns=columns).assign(sex=sex))
+    settings = {"matrix": matrix, "resamples": resamples, "long_run": long_run, "seed": seed}
+    table_2 = _table_2(tables, matrix, long_run, np.random.default_rng(seed))
+    return {"settings": settings, "soldiers": soldiers, "table_2": table_2}, pd.concat(draws)
+
+
+def _table_2(
+    tables: dict[str, pd.DataFrame], matrix: str, long_run: int, rng: np.random.Generator
+) -> list[dict[str, Any]]:
+    """Summarise a long bootstrap, and a thousand runs of the paper's size drawn from it."""
+    found = {}
+    for sex, rows in tables.items():
+        pool = bootstrap(rows, matrix, resamples=long_run, axes=1, rng=rng)
+        runs = rng.integers(long_run, size=(1000, PAPER_RESAMPLES))
+        for reading in READINGS:
+            ratios = resampled_ratios(pool.values, pool.sample.values, len(rows), reading)
+            for component, ratio in enumerate(ratios.T, start=1):
+                # Entry 0 is the long run's own figure; the rest are those of the short runs.
+                both = np.column_stack([_statistics(ratio), _statistics(ratio[runs])])
+                for name, figures in zip(
+                    ("mean", "lower", "upper", "above_one"), both, strict=True
+                ):
+                    found[sex, component, reading, name] = figures
+    for reading in READINGS:
+        men, women = (found[s, 1, reading, "upper"] - found[s, 1, reading, "lower"] for s in tables)
+        found["both", 1, reading, "widths"] = women / men
+    return [
+        dict(zip(_KEYS, key, strict=True))
+        | {"value": figures[0], "mcse": figures[1:].std() * (PAPER_RESAMPLES / long_run) ** 0.5}
+        | dict(zip(("low", "high"), np.quantile(figures[1:], [0.025, 0.975]), strict=True))
+        for key, figures in found.items()
+    ]
+
+
+def _statistics(ratios: Array) -> Array:
+    lower, upper = np.quantile(np.sort(ratios), [0.025, 0.975], axis=-1)
+    return np.array([ratios.mean(axis=-1), lower, upper, (ratios > 1).mean(axis=-1)])
+
+
+def _assemble(summary: dict[str, Any], draws: pd.DataFrame, *, from_rows: bool) -> Findings:
+    soldiers = {}
+    for sex, figures in summary["soldiers"].items():
+        covariance = pd.DataFrame(figures["covariance"], index=list(figures["covariance"]))
+        axes = pcastab.population_axes(covariance, summary["settings"]["matrix"])
+        own = draws[draws["sex"] == sex]
+        soldiers[sex] = Soldiers(
+            n=figures["n"],
+            covariance=covariance,
+            sample=eigen.Eigenpairs(axes.values, axes.vectors),
+            normality=figures["normality"],
+            values=own.filter(like="eigenvalue").to_numpy(),
+            overlaps=own.filter(like="cosine").to_numpy().reshape(-1, 2, 2),
+            loading_interval=np.array(figures["loading_interval"]),
+            counts=figures["counts"],
+            diagnosis=pd.read_csv(StringIO("\n".join(figures["diagnosis"])), index_col=0),
+        )
+    table_2 = pd.DataFrame(summary["table_2"]).set_index(_KEYS).sort_index()
+    return Findings(soldiers, table_2, **summary["settings"], from_rows=from_rows)
