@@ -84,7 +84,7 @@ def _figures(result: Diagnosis) -> Iterator[tuple[Figure, str, str]]:
             fig,
             "Rows and columns together",
             (
-                "Points are rows. Arrows are the columns that weigh most, with their resampled tips. "
+                "Points are rows. Arrows are columns, with their resampled tips as dots. "
                 "The fans are resampled axes: a wide fan turns within this plane, and a short line "
                 "has left it."
             ),

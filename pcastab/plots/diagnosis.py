@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -34,7 +34,8 @@ def overview(result: Diagnosis) -> Figure:
     heights = [2.6, 1 + 0.22 * min(result.p, MOST_COLUMNS), 3.8]
     with plt.rc_context(STYLE):
         fig = plt.figure(figsize=(PAGE_WIDTH, sum(heights)))
-        top, middle, bottom = fig.subfigures(3, height_ratios=heights)
+        grid = fig.add_gridspec(3, height_ratios=heights)
+        top, middle, bottom = (fig.add_subfigure(grid[i]) for i in range(3))
         left, right = top.subplots(1, 2)
         scree(result.selection, ax=left)
         angles(result, ax=right)
@@ -130,7 +131,7 @@ def biplot(result: Diagnosis, *, by: str | None = None, ax: Axes | None = None) 
     scale = 0.8 * reach / np.hypot(*axes.T).max()
     tips = scale * axes[shown]
     cloud = scale * result.bootstrap.vectors[:150, shown, :2].reshape(-1, 2)
-    ax.scatter(*cloud.T, s=2, color=INK, alpha=0.2, linewidths=0, rasterized=True)
+    ax.scatter(cloud[:, 0], cloud[:, 1], s=2, color=INK, alpha=0.2, linewidths=0, rasterized=True)
     arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0, "linewidth": 1}
     for tip in tips:
         ax.annotate("", tuple(tip), (0, 0), arrowprops=arrow)
@@ -148,7 +149,7 @@ def biplot(result: Diagnosis, *, by: str | None = None, ax: Axes | None = None) 
 
 def _draw_rows(ax: Axes, result: Diagnosis, by: str | None) -> None:
     rows = np.linspace(0, result.n - 1, min(result.n, MOST_POINTS)).astype(int)
-    points, plain = result.scores[rows, :2], np.ones(len(rows), dtype=bool)
+    (x, y), plain = result.scores[rows, :2].T, np.ones(len(rows), dtype=bool)
     size = 14 if len(rows) < 500 else 5
     if by is not None:
         groups: pd.Series = result.table.labels[by].iloc[rows]
@@ -156,9 +157,9 @@ def _draw_rows(ax: Axes, result: Diagnosis, by: str | None) -> None:
             inside = groups.isin([name]).to_numpy()
             plain &= ~inside
             # The leading space keeps a name that starts with "_" in the legend.
-            look = {"marker": MARKERS[i], "color": PALETTE[i + 2], "label": f" {literal(name)}"}
-            ax.scatter(*points[inside].T, s=size, alpha=0.7, linewidths=0, **look)
-    ax.scatter(*points[plain].T, s=size, color=GREY, alpha=0.4, linewidths=0, rasterized=True)
+            look: dict[str, Any] = {"color": PALETTE[i + 2], "label": f" {literal(name)}"}
+            ax.scatter(x[inside], y[inside], s=size, marker=MARKERS[i], alpha=0.7, linewidths=0, **look)
+    ax.scatter(x[plain], y[plain], s=size, color=GREY, alpha=0.4, linewidths=0, rasterized=True)
 
 
 def _name_at_the_side(ax: Axes, names: list[str], tips: Array, reach: float) -> None:

@@ -1,6 +1,7 @@
 """Split a text file or a worksheet into a grid of text cells."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -108,15 +109,15 @@ def _separator(lines: list[str]) -> tuple[str, int]:
 
     `csv.Sniffer` counts characters, so titles and decimal commas mislead it.
     """
-    lines = [line for line in lines if line.strip()]
-    if not lines:
+    if not any(map(str.strip, lines)):
         raise ValueError("The file is empty.")
+    lines = list(filter(re.compile(r"\d").search, lines)) or ["no numbers"]
     wanted = int(np.clip(100_000 // len(lines[len(lines) // 2]), 5, 60))
     sample = lines[:: max(1, len(lines) // wanted)]
     digits, widths = {}, {}
     for separator in SEPARATORS:
         rows = [row for line in sample if len(row := _split(line, separator)) > 1]
-        if len(rows) >= len(sample) / 3:
+        if len(rows) >= len(sample) / 5:
             widths[separator] = int(np.median([len(row) for row in rows]))
             cells = pa.array([cell.strip() for row in rows for cell in row])
             numbers = cells.filter(readings(cells, 1).is_number.ravel())

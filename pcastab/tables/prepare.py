@@ -145,6 +145,7 @@ def _as_frame(table: Any) -> tuple[pd.DataFrame, list[str]]:
                 f"`table` must be an array or a DataFrame with rows and columns; got {got}. "
                 "To read a file, use pcastab.read_table."
             )
+        check_size(*array.shape)
         frame = pd.DataFrame(array.view(np.uint8) if array.dtype == bool else array, copy=False)
         names = [f"x{j + 1}" for j in range(array.shape[1])]
     if len(frame) < 3:

@@ -1,0 +1,237 @@
+"""Files as people save them give the clean file's numbers, or a message that names the cause."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pcastab import read_table
+from pcastab.tables import limits
+from pcastab.tables.prepare import prepare
+
+NAMES = ["length", "mass", "change"]
+VALUES = (np.random.default_rng(0).normal(size=(12, 3)) * [5, 900, 1] + [40, 4200, 0]).round(2)
+HEADER = "length,mass,change\n"
+
+
+def body(separator=",", cell="{:.2f}".format, start="".format):
+    return "".join(
+        start(i + 1) + separator.join(map(cell, row)) + "\n" for i, row in enumerate(VALUES)
+    )
+
+
+def swap(old, new):
+    return lambda x: f"{x:,.2f}".translate(str.maketrans(old, new))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return prepare(read_table(path, **options))
+
+    return read
+
+
+CLEAN = HEADER + body()
+TOTALS = ",".join(f"{x:.2f}" for x in VALUES.sum(axis=0))
+SAME = {
+    "clean": CLEAN,
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned spaces": "  length  mass\tchange\n" + body(" ", "{:10.2f}".format),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "decimal commas and spaces": CLEAN.replace(",", " ").replace(".", ","),
+    "quoted decimal commas": HEADER + body(cell=lambda x: f'"{x}"'.replace(".", ",")),
+    "thousands commas": HEADER + body(cell='"{:,.2f}"'.format),
+    "thousands points": "length;mass;change\n" + body(";", swap(",.", ".,")),
+    "thousands spaces": "length;mass;change\n" + body(";", swap(",.", "\u202f,")),
+    "Swiss apostrophes": "length;mass;change\n" + body(";", swap(",", "’")),
+    "true minus": CLEAN.replace("-", "−"),
+    "accountants": HEADER + body(cell=lambda x: f"(${-x})" if x < 0 else f"${x}"),
+    "units in cells": HEADER + body(cell="{} kg".format),
+    "title": "Survey of 2024, part 2\n\n" + CLEAN,
+    "title with as many cells": "Survey, spring, north\n" + CLEAN,
+    "padded title": "Survey,,\nRows:,12,\n,,\n" + CLEAN,
+    "long preamble": "Instrument setting: high\n" * 40 + CLEAN,
+    "title above spaces": "My three columns\nRun 12 of 2024\n" + CLEAN.replace(",", " "),
+    "numpy's savetxt": "# length mass change\n" + body(" ", "{:.18e}".format),
+    "units row": HEADER + "mm,g,%\n" + body(),
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "repeated header": CLEAN.replace("\n", "\n" + HEADER, 4),
+    "footnote": CLEAN + "\nSource: our lab, 2024\n",
+    "unlabelled totals": CLEAN + TOTALS,
+    "summary rows": "who," + HEADER + body(start="p{},".format) + "Mean,40,4200,0\nMax,50,6000,2\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator in rows only": HEADER + body().replace("\n", ",\n"),
+    "pandas index": "," + HEADER + body(start="{},".format),
+    "R row names": '"length" "mass" "change"\n' + body(" ", start='"{}" '.format),
+    "labels with digits": "site\tlength\tmass\tchange\n" + body("\t", start="Site {}\t".format),
+    "lists in cells": "tags," + HEADER + body(start="1;2;{},".format),
+    "Markdown": "|length|mass|change\n|---|---|---\n" + body(" | ", start="| ".format),
+    "serial dates": "Date," + HEADER + body(start="453{:02},".format),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_a_saved_file_gives_the_clean_numbers(read, name):
+    table = read(SAME[name])
+    assert table.columns == NAMES
+    np.testing.assert_array_equal(table.values, VALUES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [body(), body(";").replace(".", ","), "Survey\n" + body(), body(start="bird {},".format)]
+    + [body(start="{},".format)],
+)
+def test_a_file_without_a_header_keeps_its_first_row(read, text):
+    np.testing.assert_array_equal(read(text).values, VALUES)
+
+
+def test_a_short_headerless_file_has_no_row_numbers(read):
+    assert read("1,2,5\n2,1,5\n3,4,5\n4,3,5\n").values.tolist() == [[1, 2], [2, 1], [3, 4], [4, 3]]
+
+
+@pytest.mark.parametrize("header", ["2001,2002,2003", "0,1,2", "400,410,420", "1st,2nd,10 mg"])
+def test_a_header_of_numbers_is_not_data(read, header):
+    table = read(f"{header}\n{body()}")
+    assert table.columns == header.split(",")
+    np.testing.assert_array_equal(table.values, VALUES)
+
+
+def test_the_header_option_overrules_the_guess(read):
+    assert len(read("0,1,2\n" + body(), header=False).values) == 13
+    assert len(read(body(), header=True).values) == 11
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "n/a", "NaN", ".", "?", "-", "null", "#DIV/0!", "-999"])
+def test_a_missing_mark_costs_one_row(read, mark):
+    table = read(CLEAN + f"41,4000,{mark}\n")
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert any("Dropped 1 row" in note for note in table.notes)
+
+
+def test_marks_of_ones_own(read):
+    table = read(CLEAN + "41,n.d.,1\n42,n.d.,2\n43,-1.0,3\n", na=["n.d.", "-1"])
+    np.testing.assert_array_equal(table.values, VALUES)
+
+
+@pytest.mark.parametrize("line", [2, 7, 14])
+def test_a_stray_word_is_reported_with_its_line(read, line):
+    lines = CLEAN.splitlines()
+    lines.insert(line - 1, "41,heavy,0.5")
+    table = read("\n".join(lines))
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert f"“heavy” in row {line - 1} (line {line} of the file)" in table.notes[0]
+
+
+def test_a_cell_in_another_unit_is_not_read_as_a_number(read):
+    table = read(SAME["units in cells"] + "41 kg,4000 g,1 kg\n")
+    np.testing.assert_array_equal(table.values, VALUES)
+    assert "“4000 g”" in table.notes[0]
+
+
+def test_what_is_skipped_is_named(read):
+    notes = " ".join(read("Survey\n" + CLEAN + TOTALS).notes)
+    assert "line 1 (“Survey”)" in notes
+    assert "summary of the other rows: line 15" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows of numbers"),
+        ("x\n1\n2\n3\n", "two or more columns"),
+        (CLEAN + "1,2,3,4\n", "Line 14 has 4 cells"),
+        (CLEAN + "1,2,3,4\n" + body(), "Line 14 has 4 cells"),
+        ((HEADER + "1,2\n" + body()).replace(",", " "), "Line 2 has 2 cells"),
+        (CLEAN.replace(".", ","), "header on line 1 has 3 cells, but the rows have 6"),
+        (HEADER + '"1,2,3\n' + body(), "quotation marks from line 2"),
+        (CLEAN + "1,inf,3\n", "infinite in row 13 (line 14"),
+        (CLEAN + "1,<5,3\n1,<5,4\n", "“<5” in row 13"),
+        ("a\tb\n1,234\t5\n2,345\t7\n3,456\t6\n", "may mean 1234 or 1.234"),
+        ("a;b\n1.234;5\n987;7\n3.456;6\n", "may mean 1.234 or 1234"),
+        ("a;b\n0.125;5\n1.375;7\n1,234;6\n", "“1,234” on line 4"),
+        (CLEAN.replace("length", "Länge").encode("cp1252"), "--encoding"),
+        (CLEAN.encode("utf-16"), "--encoding"),
+    ],
+)
+def test_a_doubtful_file_is_refused_with_the_cause(read, text, cause):
+    with pytest.raises(ValueError, match=re.escape(cause)):
+        read(text)
+
+
+def test_options_settle_the_doubt(read):
+    text = "a\tb\n1,234\t5\n2,345\t7\n3,456\t6\n"
+    assert read(text, decimal=".").values[0, 0] == 1234
+    assert read(text, decimal=",").values[0, 0] == 1.234
+    german = CLEAN.replace("length", "Länge").encode("cp1252")
+    assert read(german, encoding="cp1252").columns[0] == "Länge"
+
+
+def test_size_limits(read, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 20)
+    with pytest.raises(ValueError, match="size limit: 20 cells"):
+        read(CLEAN + '"never parsed')
+    monkeypatch.setattr(limits, "MAX_BYTES", 20)
+    with pytest.raises(ValueError, match="MB is past the size limit"):
+        read(CLEAN)
+
+
+def test_a_workbook(tmp_path):
+    path = tmp_path / "book.XLSX"
+    frame = pd.DataFrame(VALUES, columns=NAMES).assign(mass=VALUES[:, 1].round() / 1000)
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
+        pd.DataFrame({"About": ["Measured in 2024"]}).to_excel(book, sheet_name="Notes")
+        dated = frame.assign(when=pd.date_range("2024-01-01", periods=12))
+        dated.to_excel(book, sheet_name="Birds", startrow=2, startcol=1)
+        (2 * frame).to_excel(book, sheet_name="Twice", index=False)
+    read = read_table(path)
+    assert read.index[0] == 4
+    assert "Read sheet “Birds”" in prepare(read).notes[0]
+    np.testing.assert_array_equal(prepare(read).values, frame)
+    np.testing.assert_allclose(read_table(path, sheet="Twice"), 2 * frame, rtol=1e-14)
+    with pytest.raises(ValueError, match="“Notes”, “Birds” and “Twice”"):
+        read_table(path, sheet="Bird")
+    path.write_text(CLEAN)
+    with pytest.raises(ValueError, match="cannot be read as a workbook"):
+        read_table(path)
+
+
+@settings(max_examples=120)
+@given(
+    shape=st.tuples(st.integers(3, 30), st.integers(2, 12)),
+    style=st.sampled_from([",.", ";.", ";,", "\t.", " .", "|."]),
+    digits=st.integers(0, 6),
+    scale=st.sampled_from([3, 300, 1e6]),
+    header=st.booleans(),
+    title=st.sampled_from(["", "Results\n", "Table 2: results\n\n"]),
+    seed=st.integers(0, 1000),
+)
+def test_any_written_table_is_read_back(
+    tmp_path_factory, shape, style, digits, scale, header, title, seed
+):
+    frame = pd.DataFrame(scale * np.random.default_rng(seed).normal(size=shape)).add_prefix("v")
+    layout = {"sep": style[0], "decimal": style[1], "float_format": f"%.{digits}f"}
+    path = tmp_path_factory.getbasetemp() / "written.txt"
+    path.write_text(title + frame.to_csv(index=False, header=header, **layout))
+    np.testing.assert_allclose(read_table(path), frame, rtol=0, atol=0.51 * 10**-digits)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(st.sampled_from([*'12,;. \t"-#a', "1,5", "NA", "3 4"])), max_size=8))
+def test_any_text_gives_a_table_or_a_message(tmp_path_factory, lines):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text("\n".join(map("".join, lines)))
+    try:
+        assert np.isfinite(prepare(read_table(path)).values).all()
+    except ValueError as error:
+        assert str(error).endswith((".", ",")), "a library's message, not ours"
