@@ -23,8 +23,8 @@ from pcastab.populations import Mixing, Population
 Measures = NDArray[np.float32]
 
 BLOCK = 500
-L2_VALUES = 20_000  # three arrays of this size fit the L2 cache
-PIECE_VALUES = 2_000_000  # bounds the memory in use at any p and n
+L2_VALUES = 28_000  # three arrays of this size fit the L2 cache
+PIECE_VALUES = 6_000_000  # bounds the memory in use at any p and n
 
 
 class Target(NamedTuple):
@@ -49,13 +49,18 @@ class Task:
     version: str
 
     @property
+    def rowless(self) -> bool:
+        """Whether the sample matrix can be drawn without drawing rows."""
+        return self.family.name == "normal" and self.p < self.n
+
+    @property
     def microseconds(self) -> float:
         """A rough cost, to order the tasks and to pace the progress bar."""
         side = min(self.p, self.n)
         each = 1 + side**2 * (0.1 + side / 5000)
         if not self.family.linear or self.p >= self.n:
             each += self.p * self.n / 400
-        drawing = self.p * (side if self.family.name == "normal" else self.n) / 80
+        drawing = self.p * (side if self.rowless else self.n) / 80
         return (self.stop - self.start) * (drawing + len(self.targets) * each)
 
 
@@ -77,13 +82,13 @@ def run(task: Task) -> Measures:
     block, skip = divmod(task.start, BLOCK)
     key = (zlib.crc32(task.family.name.encode()), task.p, task.n, block)
     streams = np.random.default_rng(np.random.SeedSequence(task.seed, spawn_key=key)).spawn(2)
-    needs_rows = task.family.name != "normal" or task.p >= task.n
-    piece = max(1, PIECE_VALUES // (task.p * (task.n if needs_rows else task.p)))
+    held = task.p * (1 if task.family.linear else len(task.targets))
+    piece = max(1, PIECE_VALUES // (task.p * (held + (0 if task.rowless else task.n))))
 
     def draw(count: int) -> Array:
-        if needs_rows:
-            return task.family.sources((count, task.p, task.n), *streams)
-        return _bartlett(count, task.p, task.n, *streams)
+        if task.rowless:
+            return _bartlett(count, task.p, task.n, *streams)
+        return task.family.sources((count, task.p, task.n), *streams)
 
     with blas().limit(limits=1):
         for count in _pieces(skip, piece):
@@ -123,37 +128,39 @@ def _analyse(task: Task, draws: Array) -> Iterator[Eigenpairs]:
         for target in task.targets:
             yield eigen.pca(target.mixing.rows(draws), task.matrix, axes=2)
         return
-    if task.family.name == "normal" and task.p < task.n:
-        shared = draws @ draws.mT
-    elif task.family.linear:
-        shared = _scatter(draws, Mixing(np.eye(task.p)))
-    for mixing, _ in task.targets:
-        if task.family.linear:
-            scatter = mixing.factor @ shared @ np.ascontiguousarray(mixing.factor.T)
-        else:
-            scatter = _scatter(draws, mixing)
+    mixings = [target.mixing for target in task.targets]
+    if task.family.linear:
+        unmixed = [Mixing(np.eye(task.p))]
+        shared = draws @ draws.mT if task.rowless else next(_scatters(draws, unmixed))
+        scatters = (factor @ shared @ np.ascontiguousarray(factor.T) for factor, *_ in mixings)
+    else:
+        scatters = _scatters(draws, mixings)
+    for scatter in scatters:
         if task.matrix == "correlation":
             scatter = eigen.to_correlation(scatter)
         yield eigen.eigenpairs(scatter)
 
 
-def _scatter(sources: Array, mixing: Mixing) -> Array:
-    """Return the centred sums of products of the mixed (replicates, p, n) sources."""
+def _scatters(sources: Array, mixings: list[Mixing]) -> Iterator[Array]:
+    """Yield the centred sums of products of (replicates, p, n) sources, under each mixing."""
     count, p, n = sources.shape
     # An extra row of ones yields the sums too, and steers NumPy from its slower symmetric product.
-    factor = np.vstack([mixing.factor, np.zeros(p)])
-    products = np.empty((count, p, p + 1))
+    factors = [np.vstack([mixing.factor, np.zeros(p)]) for mixing in mixings]
+    products = np.empty((len(mixings), count, p, p + 1))
     step = max(1, L2_VALUES // (p * n))
     for first in range(0, count, step):
-        values = factor @ sources[first : first + step]
-        if mixing.cubic is not None:
-            values = mixing.cubic.apply(values)
-        values[:, p] = 1
-        np.matmul(values[:, :p], values.mT, out=products[first : first + step])
-    sums = products[..., p]
-    scatter = np.einsum("ri,rj->rij", sums, sums / -n)
-    scatter += products[..., :p]
-    return scatter if mixing.scale is None else scatter * np.outer(mixing.scale, mixing.scale)
+        chunk = sources[first : first + step]
+        for mixing, factor, product in zip(mixings, factors, products, strict=True):
+            values = factor @ chunk
+            if mixing.cubic is not None:
+                values = mixing.cubic.apply(values)
+            values[:, p] = 1
+            np.matmul(values[:, :p], values.mT, out=product[first : first + step])
+    for mixing, product in zip(mixings, products, strict=True):
+        sums = product[..., p]
+        scatter = np.einsum("ri,rj->rij", sums, sums / -n)
+        scatter += product[..., :p]
+        yield scatter if mixing.scale is None else scatter * np.outer(mixing.scale, mixing.scale)
 
 
 def _measure(sample: Eigenpairs, axes: Array, n: int) -> Measures:
