@@ -1,0 +1,1 @@
+"""An interactive view of a study, which needs no kernel and no network."""

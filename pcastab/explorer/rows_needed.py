@@ -1,0 +1,49 @@
+"""The rows that an axis needs to be stable 95% of the time: in words, with their source."""
+
+import numpy as np
+import pandas as pd
+
+from pcastab.diagnosis.theory import predict_stability
+from pcastab.populations import sample
+from pcastab.simulation.design import Design
+
+TARGET = 0.95
+_MOMENT_VALUES = 1_000_000  # in the sample that gives a non-normal population's fourth moments
+_SIZES = np.geomspace(2, 1e9, 2000)
+
+
+def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
+    """Read the answer off one axis's rows of `summary`, in rising n; past them, use theory."""
+    if not series["identified"].all():
+        return "no finite number", "the eigenvalue is tied †"
+    sizes = series["n"].to_list()
+    short = series.loc[series["p_stable"] < TARGET, "n"].to_list()
+    if not short:
+        return f"{sizes[0]:,} or fewer", "from the simulation"
+    if short[-1] < sizes[-1]:
+        enough = sizes[sizes.index(short[-1]) + 1]
+        return f"{short[-1]:,} to {enough:,}", "from the simulation"
+    predicted = _predicted(series.iloc[0], design)
+    if sizes[-1] < predicted < np.inf:
+        return f"about {predicted:,.0f}", "from first-order theory"
+    return f"over {sizes[-1]:,}", "from the simulation"
+
+
+def _predicted(axis: pd.Series, design: Design) -> float:
+    """Return theory's answer to two figures, or infinity if it has none."""
+    cov = design.covariance(axis["structure"], axis["p"], axis["rho"])
+    rows = None
+    if axis["population"] == "t" and design.df <= 4:  # no fourth moments
+        return np.inf
+    if axis["population"] != "normal":
+        shape = {name: getattr(design, name) for name in ("skewness", "excess_kurtosis", "df")}
+        rows = sample(axis["population"], cov, _MOMENT_VALUES // len(cov), rng=design.seed, **shape)
+    chances = predict_stability(
+        cov,
+        _SIZES,
+        component=axis["component"],
+        matrix=design.matrix,
+        rows=rows,
+        min_cosine=design.min_cosine,
+    )
+    return float(f"{_SIZES[chances >= TARGET].min(initial=np.inf):.2g}")
