@@ -1,0 +1,1 @@
+"""Editions for a course: student notebooks, and one assignment a student."""

@@ -1,0 +1,46 @@
+"""A course's folder, which remembers what was written so as never to overwrite anyone's work."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+RECORD = "instructor/record.json"
+
+
+class CourseFolder:
+    """Writes a file only if it is absent, or is still exactly as an earlier run left it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.kept: list[Path] = []
+        self.record: dict[str, Any] = {"seed": None, "students": [], "files": {}}
+        if (root / RECORD).exists():
+            try:
+                self.record.update(json.loads((root / RECORD).read_bytes()))
+            except (TypeError, ValueError):
+                raise ValueError(
+                    f"{root / RECORD} is damaged. Restore it, or choose a new folder."
+                ) from None
+
+    def write(self, name: str, text: str) -> None:
+        path, content = self.root / name, text.encode()
+        digest = sha256(content).hexdigest()
+        found = sha256(path.read_bytes()).hexdigest() if path.exists() else None
+        if found not in (None, digest, self.record["files"].get(name)):
+            self.kept.append(path)
+            return
+        if found != digest:
+            _replace(path, content)
+        self.record["files"][name] = digest
+
+    def save_record(self) -> None:
+        _replace(self.root / RECORD, json.dumps(self.record, indent=1).encode())
+
+
+def _replace(path: Path, content: bytes) -> None:
+    # Half a file would pass for an edited one, and be kept for ever.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    draft.replace(path)
