@@ -1,11 +1,12 @@
 """The Swiss Army head measurements, which the project may use but does not redistribute."""
 
 import os
+import warnings
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pooch
 import rdata
 import yaml
 
@@ -83,9 +84,11 @@ def _locate(sex: str) -> Path:
         file = Path(folder).expanduser() / name
         if not file.is_file():
             raise RowsUnavailable(f"{name} is not in PCASTAB_DATA ({folder}). {how_to_obtain()}")
-        if pooch.file_hash(str(file)) != checksum:
+        if sha256(file.read_bytes()).hexdigest() != checksum:
             raise ValueError(f"{file} does not have the published checksum. {how_to_obtain()}")
         return file
+    with warnings.catch_warnings(action="ignore"):  # in a notebook it asks for ipywidgets
+        import pooch
     cache, download = paths.cache_folder() / "data", pooch.HTTPDownloader(timeout=TIMEOUT)
     try:
         return Path(pooch.retrieve(entry["url"] + name, checksum, name, cache, downloader=download))
