@@ -78,9 +78,10 @@ class Studies:
     @property
     def readings(self) -> dict[str, Study]:
         """The main study's grid under each other reading of the paper, by name."""
+        sources = "independent" in (self.other_generator or self.main).design.population
         named = {
             f"{_other(self._small['matrix'])} PCA": self.other_matrix,
-            "the other generator": self.other_generator,
+            "independent sources" if sources else "Vale–Maurelli data": self.other_generator,
             "Mardia's measures held fixed": self.fixed_mardia,
         }
         return {name: study for name, study in named.items() if study}

@@ -1,0 +1,164 @@
+"""The paper's claims about its simulation, each with our criterion, figure and verdict.
+
+A claim is examined in the main study, and again under each other reading of the paper. If the
+readings disagree, it depends on an unstated choice.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pcastab.ledger import paper_axes as axes
+from pcastab.ledger import paper_ratio as ratio
+from pcastab.ledger.claim import Claim, Verdict
+from pcastab.ledger.evidence import Finding
+from pcastab.ledger.side_studies import Settings, Studies
+from pcastab.simulation.study import Study
+
+LEAST_REPLICATES = 20
+
+
+class Statement(NamedTuple):
+    published: str
+    criterion: str
+    examine: Callable[..., Finding]
+
+
+STATEMENTS = {
+    1: Statement(
+        "Sphericity is lowest for Toeplitz, then CS, and highest for AR(1).",
+        "the order holds for every p and ρ",
+        axes.sphericity_order,
+    ),
+    2: Statement(
+        "PC1 is stable more often under Toeplitz and CS than under AR(1).",
+        "both beat AR(1) in every population",
+        axes.structure_order,
+    ),
+    3: Statement(
+        "For normal Toeplitz data, PC1 is always stable with probability above 0.7.",
+        "every such cell within the ranges of Table 1 is above it",
+        axes.toeplitz_floor,
+    ),
+    4: Statement(
+        "A higher ρ and a larger n raise stability.",
+        "a rise under every structure",
+        axes.rho_and_n_help,
+    ),
+    5: Statement(
+        "More variables lower stability (Section 5.1); the conclusions say that they raise it.",
+        "a fall, as in Section 5.1, with the structure as the unstated choice",
+        axes.more_variables,
+    ),
+    6: Statement(
+        "Non-normal data are less stable, markedly so at small p.",
+        f"a loss at the smallest p, above {axes.NEGLIGIBLE} if that is 3, and less at the largest",
+        axes.non_normality_costs,
+    ),
+    7: Statement(
+        "For Toeplitz with p of 20 or more, normal and non-normal data give the same angles.",
+        f"means within a factor of {axes.SAME_SCALE}",
+        axes.toeplitz_angles_agree,
+    ),
+    8: Statement(
+        "Under CS, PC2 is stable with probability zero or nearly so, whatever p.",
+        f"below {axes.NEGLIGIBLE} at every p",
+        axes.cs_second_axis_fails,
+    ),
+    9: Statement(
+        "Under CS, the angles of PC2 are alike for normal and non-normal data.",
+        f"means within {axes.SAME_DEGREES}° at every p",
+        axes.cs_second_angles_agree,
+    ),
+    10: Statement(
+        "G₂ always peaks at 2 under Toeplitz, never under CS, and under AR(1) as ρ and n grow.",
+        f"no clear exception, where a peak above {2 - axes.PEAK_WIDTH:g} counts as at 2",
+        axes.g2_mode,
+    ),
+    11: Statement(
+        "Global stability falls with p, rises with ρ and n, and is higher for normal data.",
+        "each change has that sign",
+        axes.global_stability_trends,
+    ),
+    12: Statement(
+        "Above 0.4, P(stable) is linear in the ratio; at equal P, non-normal ratios are higher.",
+        f"R² above {ratio.LINEAR}, and the non-normal line higher",
+        ratio.ratio_is_linear,
+    ),
+    13: Statement(
+        "The ratio diagnoses better as p grows, and better for normal data.",
+        "a higher AUC at the largest p, and for normal data at the smallest",
+        ratio.auc_trends,
+    ),
+    14: Statement(
+        "For PC2 under CS the ratio tells nothing.",
+        f"an AUC within {ratio.USELESS} of 0.5",
+        ratio.cs_second_ratio_fails,
+    ),
+    15: Statement(
+        "A ratio under 1 marks a stable component.",
+        "fewer than half of the unstable ones pass",
+        ratio.rule_of_one,
+    ),
+    16: Statement(
+        "The covariance structure matters most; with a clear one, even n = 10 is enough.",
+        f"the largest share, and P above {axes.HIGH} at n = 10",
+        axes.structure_matters_most,
+    ),
+}
+
+
+def claims(settings: Settings) -> list[Claim]:
+    """Judge the paper's 16 simulation claims on the study that `settings` describe.
+
+    Parameters
+    ----------
+    settings : dict
+        Arguments of `simulate`.
+
+    Examples
+    --------
+    >>> rows = claims({"population": "normal", "p": 6, "rho": 0.3, "n": 50, "replicates": 200})
+    >>> rows[1].verdict.value, rows[4].verdict.value
+    ('reproduced', 'not covered by these parameters')
+    """
+    studies = Studies(settings)
+    return [claim(number, studies) for number in STATEMENTS]
+
+
+def claim(number: int, studies: Studies) -> Claim:
+    """Judge one claim, quoting the first other reading that gives the opposite verdict."""
+    statement = STATEMENTS[number]
+    text, verdict = _examine(number, studies.main, studies)
+    if verdict in (Verdict.REPRODUCED, Verdict.DIFFERS):
+        for name, study in studies.readings.items():
+            other = _examine(number, study, studies)
+            if other.verdict not in (verdict, Verdict.NOT_COVERED):
+                outcome = "holds" if other.verdict is Verdict.REPRODUCED else "fails"
+                text, verdict = (
+                    f"{text} With {name} the claim {outcome}. {other.text}",
+                    Verdict.DEPENDS,
+                )
+                break
+    ours = f"{text} Criterion: {statement.criterion}."
+    return Claim(str(number), statement.published, ours, verdict)
+
+
+def quote(studies: Studies, *numbers: int) -> str:
+    """Set claims as Markdown for a chapter: what the paper says, the verdict, and the evidence."""
+    rows = [claim(number, studies) for number in numbers]
+    return "\n\n".join(
+        f"> **The paper's claim {row.label}.** {row.published}\n>\n"
+        f"> **{row.verdict.capitalize()}.** {row.ours}"
+        for row in rows
+    )
+
+
+def _examine(number: int, study: Study, studies: Studies) -> Finding:
+    examine = STATEMENTS[number].examine
+    if study.design.own:
+        return Finding("The claim is about the paper's structures, not your own matrices.")
+    if examine is not axes.sphericity_order and study.design.replicates < LEAST_REPLICATES:
+        return Finding(f"This needs {LEAST_REPLICATES} replicates.")
+    if examine is axes.structure_matters_most:
+        return examine(study, studies.ten_rows)
+    return examine(study)

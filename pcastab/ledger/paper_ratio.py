@@ -1,0 +1,108 @@
+"""The paper's claims about its eq. 8 ratio. Each function examines one study."""
+
+import numpy as np
+import pandas as pd
+
+from pcastab.ledger.evidence import Finding, above, at, below, judge, levels, minus, rival, show
+from pcastab.ledger.paper_axes import tied_cells
+from pcastab.plots.style import label
+from pcastab.simulation.errors import Estimate
+from pcastab.simulation.study import Study
+
+LIKELY = 0.4  # the paper's bound for its straight line
+MIDDLE = (LIKELY + 1) / 2
+# Our readings of the paper's words.
+LINEAR, USELESS, MOST = 0.8, 0.05, 0.5
+LEAST_CELLS = 5
+LEAST_AXES = 20  # of each class; with fewer, the error of a rate is itself unreliable
+
+
+def straight_lines(study: Study) -> Estimate:
+    """Regress the median ratio of PC1 on P(stable), over each population's cells above `LIKELY`.
+
+    Gives "r2", "slope", and the "ratio" at P = `MIDDLE`, for each population with enough cells.
+    The errors are those of P alone, beside which the medians' are small.
+    """
+    table = study.summary()
+    likely = table[(table.component == 1) & table.identified & (table.p_stable > LIKELY)]
+    ratios = {
+        name: cells.median_ratio
+        for name, cells in likely.groupby("population")
+        if len(cells) >= LEAST_CELLS and cells.p_stable.min() < MIDDLE < cells.p_stable.max()
+    }
+
+    def lines(table: pd.DataFrame) -> pd.Series:
+        found = {}
+        for name, ratio in ratios.items():
+            chance = table["p_stable"].to_numpy()[ratio.index]
+            (xx, xy), (_, yy) = np.cov(chance, ratio)
+            found[name, "r2"], found[name, "slope"] = xy**2 / (xx * yy), xy / xx
+            found[name, "ratio"] = ratio.mean() + xy / xx * (MIDDLE - chance.mean())
+        return pd.Series(found, dtype=float)
+
+    return study.estimate(lines)
+
+
+def ratio_is_linear(study: Study) -> Finding:
+    fit = straight_lines(study)
+    names = [name for name in levels(study, "population") if (name, "r2") in fit.value]
+    if not names:
+        return Finding(f"This needs {LEAST_CELLS} cells with P(stable) spread from {LIKELY} to 1.")
+    margins = [above(at(fit, (name, "r2")), LINEAR) for name in names]
+    if "normal" in names and (other := rival(study)) in names:
+        margins.append(minus(at(fit, (other, "ratio")), at(fit, ("normal", "ratio"))))
+    parts = [
+        f"{label(name)}: R² = {show(at(fit, (name, 'r2')), 2)}, and a ratio of "
+        f"{show(at(fit, (name, 'ratio')))} at P = {MIDDLE:g}."
+        for name in names
+    ]
+    return judge(f"Median ratio of PC1 against P(stable). {' '.join(parts)}", *margins)
+
+
+def auc_trends(study: Study) -> Finding:
+    ends = sorted({min(study.design.p), max(study.design.p)})
+    auc = _column(study.select(p=ends).roc(["population", "p"]), "auc", ["population", "p"])
+    steps = [((name, ends[-1]), (name, ends[0])) for name in levels(study, "population")]
+    steps.append((("normal", ends[0]), (rival(study), ends[0])))
+    margins = [
+        minus(at(auc, high), at(auc, low))
+        for high, low in steps
+        if high != low and high in auc.value and low in auc.value
+    ]
+    if not margins:
+        return Finding("This needs stable and unstable axes at two values of p or of population.")
+    parts = [
+        f"{label(name)} "
+        + " and ".join(f"{show(at(auc, (name, p)))} at p = {p}" for _, p in group.index)
+        for name, group in auc.value.groupby("population", sort=False)
+    ]
+    return judge(f"AUC for PC1, structures pooled: {'; '.join(parts)}.", *margins)
+
+
+def cs_second_ratio_fails(study: Study) -> Finding:
+    # Beyond the smallest p, almost no second axis is stable.
+    part = tied_cells(study)
+    if part := part.select(p=levels(part, "p")[:1]):
+        auc = _column(part.roc("population"), "auc", ["population"], component=2)
+        if len(auc.value):
+            text = ", ".join(f"{label(name)} {show(at(auc, name))}" for name in auc.value.index)
+            text = f"AUC at p = {levels(part, 'p')[0]}, against a fixed basis: {text}."
+            return judge(text, below(auc, 0.5 + USELESS), above(auc, 0.5 - USELESS))
+    return Finding("This needs CS with p above 2, yet so small that some second axes seem stable.")
+
+
+def rule_of_one(study: Study) -> Finding:
+    table = study.roc("population")
+    table = table.assign(n_stable=table.n_stable.clip(LEAST_AXES))  # one class is enough here
+    caught = _column(table, "rule_sensitivity", ["population"])
+    if not len(caught.value):
+        return Finding(f"This needs {LEAST_AXES} unstable first axes.")
+    passed = Estimate(1 - caught.value, caught.mcse)
+    text = ", ".join(f"{label(name)} {show(at(passed, name))}" for name in passed.value.index)
+    return judge(f"Share of unstable first axes with a ratio under 1: {text}.", below(passed, MOST))
+
+
+def _column(roc: pd.DataFrame, name: str, by: list[str], component: int = 1) -> Estimate:
+    enough = roc[["n_stable", "n_unstable"]].min(axis=1) >= LEAST_AXES
+    rows = roc[(roc.component == component) & enough].set_index(by)
+    return Estimate(rows[name], rows[f"{name}_mcse"])
