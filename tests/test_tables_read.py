@@ -88,8 +88,13 @@ def test_a_saved_file_gives_the_clean_numbers(read, name):
 
 @pytest.mark.parametrize(
     "text",
-    [body(), body(";").replace(".", ","), "Survey\n" + body(), body(start="bird {},".format)]
-    + [body(start="{},".format)],
+    [
+        body(),
+        body(";").replace(".", ","),
+        "Survey\n" + body(),
+        body(start="bird {},".format),
+        body(start="{},".format),
+    ],
 )
 def test_a_file_without_a_header_keeps_its_first_row(read, text):
     np.testing.assert_array_equal(read(text).values, VALUES)

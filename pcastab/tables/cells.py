@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,7 +50,9 @@ def from_text(path: Path, encoding: str) -> Grid:
         ) from None
     separator, width = _separator(lines)
     check_file_cells(len(lines), width)
-    return _grid(_records(lines, separator), separator)
+    records = _records(iter(lines), separator)
+    del lines  # so that they are freed once read
+    return _grid(records, separator)
 
 
 def from_workbook(path: Path, sheet: str | None, notes: list[str]) -> Grid:
@@ -141,16 +143,16 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _grid(records: Iterator[Record], separator: str) -> Grid:
-    lines: list[int] = []
-    blocks = []
+    lines, lengths, blocks = [], [], []
     # Arrow holds text in a quarter of the memory that Python's strings take.
-    while block := list(islice(records, 500)):
+    while block := list(islice(records, 200)):
         lines += [line for line, _ in block]
-        blocks.append(pa.array([row for _, row in block], pa.list_(pa.large_string())))
-    rows = pa.concat_arrays(blocks)
-    lengths = pc.list_value_length(rows).to_numpy().astype(np.intp)
-    check_file_cells(len(lines), int(lengths.max()))
-    present = (np.arange(lengths.max()) < lengths[:, None]).ravel()
-    positions = pa.array(present.cumsum(dtype=np.int32) - 1, mask=~present)
-    cells = pc.utf8_trim(pc.utf8_trim_whitespace(rows.flatten()), "\0\u200b\ufeff")
-    return Grid(cells.take(positions).fill_null(""), np.array(lines), lengths, separator)
+        lengths += [len(row) for _, row in block]
+        text = pa.array(list(chain.from_iterable(row for _, row in block)), pa.string())
+        blocks.append(pc.utf8_trim(pc.utf8_trim_whitespace(text), "\0\u200b\ufeff"))
+    check_file_cells(len(lines), max(lengths))
+    cells = pa.concat_arrays([pa.array([""]), *blocks])
+    del blocks
+    present = (np.arange(max(lengths)) < np.array(lengths)[:, None]).ravel()
+    padded = cells.take(present.cumsum(dtype=np.int32) * present)
+    return Grid(padded, np.array(lines), np.array(lengths), separator)

@@ -11,7 +11,7 @@ from pcastab import checks
 from pcastab.eigen import Array
 from pcastab.tables.words import counted, joined, quoted
 
-Names = str | Iterable[Hashable] | None
+Names = str | int | Iterable[Hashable] | None
 
 MISSING_MARK = (
     r"|n\.?/?a\.?|-?nan|null|none|nil|missing|<na>|\\n|\.+|-+|–|—|\?"
@@ -47,6 +47,8 @@ def find(option: str, wanted: Names, names: list[str]) -> list[int]:
     where = {name: j for j, name in enumerate(names)}
     if isinstance(wanted, str):
         wanted = [wanted] if wanted in where else [w for w in wanted.split(",") if w.strip()]
+    elif isinstance(wanted, int):
+        wanted = [wanted]
     found = []
     for name in [] if wanted is None else wanted:
         if str(name).strip() in where:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pcastab.eigen import Array
@@ -30,8 +31,8 @@ def find_layout(
     grid: Grid, values: Array, missing: Mask, has_header: bool | None, notes: list[str]
 ) -> Layout:
     """`values` is NaN where a cell is no number, and `missing` marks the cells with no value."""
-    filled = ~grid.matches("")
-    comments = grid.matches(r"#(\s.*)?")[:, 0]
+    filled = pc.binary_length(grid.cells).to_numpy().reshape(grid.shape) > 0
+    comments = np.array([cell[:2] in ("#", "# ") for cell in grid.cells[:: grid.shape[1]].to_pylist()])
     number = ~np.isnan(values) & ~comments[:, None]
     word = ~number & ~missing
     numeric = number.sum(axis=0) > word[number.any(axis=1)].sum(axis=0)

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from pcastab.eigen import Array
 
-_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_PLAIN = r"(?i)^[-+]?((\d+\.?|\d*[.,]\d+)(e[-+]?\d+)?|inf|infinity)$"
 _DRESSED = (
     r"^(?P<before>[-+(]?)(?P<currency>\p{Sc}?) ?(?P<sign>[-+]?)"
     r"(?P<body>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
     r"(?P<after>[-)]?) ?(?P<unit>(?:[\pL\p{Sc}%‰°][\pL/°]{0,9}[23]?)?)(?P<close>\)?)$"
 )
-_THOUSANDS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 class Readings(NamedTuple):
@@ -33,11 +33,14 @@ class Readings(NamedTuple):
 def readings(cells: pa.Array, width: int) -> Readings:
     """Read rows of `width` cells. A unit is ignored if nearly all its column has it."""
     plain = _matches(cells, _PLAIN)
-    point = _floats(cells, plain)
-    comma = np.where(_mask(pc.match_substring(cells, ".")), np.nan, point)
-    again = (~plain & _matches(cells, r"\pN")) | _matches(cells, _THOUSANDS)
+    value = _floats(pc.replace_substring(cells, ",", "."), plain)
+    grouped = np.full(len(cells), np.nan)
+    thousands = _matches(cells, _THOUSANDS)
+    grouped[thousands] = (1000 * value[thousands]).round()
+    point = np.where(_mask(pc.match_substring(cells, ",")), grouped, value)
+    comma = np.where(_mask(pc.match_substring(cells, ".")), grouped, value)
     units = np.zeros(len(cells), dtype=np.int32)
-    where = np.flatnonzero(again)
+    where = np.flatnonzero(~plain)[_matches(cells.filter(~plain), r"\pN")]
     codes = {"": 0}
     for start in range(0, len(where), 500_000):  # in blocks, to bound the memory
         block = where[start : start + 500_000]

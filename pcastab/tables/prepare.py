@@ -117,7 +117,7 @@ def prepare(
             _require_two_columns(len(kept_names), notes)
     _check_scale(values, kept_names)
 
-    unused = sorted(set(range(len(names))) - set(used))
+    unused = sorted(excluded) + sorted(set(range(len(names))) - set(used) - excluded)
     labelling = [j for j in aside if aside[j] in ("text", "labels")] + unused[:50]
     others = labels = pd.DataFrame(index=frame.index[complete])
     if labelling:

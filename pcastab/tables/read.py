@@ -65,6 +65,8 @@ def read_table(
     path = Path(path).expanduser()
     if decimal is not None:
         checks.one_of("decimal", decimal, (".", ","))
+    if not isinstance(header, bool | None):
+        raise ValueError(f"`header` must be True, False or None; got {header!r}.")
     if path.is_dir() or not path.exists():
         raise FileNotFoundError(f"There is no file {str(path)!r}.")
     check_file_bytes(path.stat().st_size)
