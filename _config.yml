@@ -1,0 +1,41 @@
+# `pcastab build` runs the notebooks, lays the pages out in a scratch folder, and renders that.
+title: Can I trust my principal components?
+author: the pcastab developers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", extra, generated]
+
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: true
+
+sphinx:
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx_multitoc_numbering]
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    python_maximum_signature_line_length: 70
+    html_context: {default_mode: light}
+    html_copy_source: false
+    html_extra_path: [extra]
+    html_use_index: false
+    html_domain_indices: false
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []
+      use_download_button: false
+    mathjax_path: tex-svg-full.js
+    mathjax3_config:
+      options: {enableMenu: false}
+    myst_dmath_double_inline: true
+    myst_heading_anchors: 3
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
+    nb_merge_streams: true
+    nb_output_stderr: remove-warn
+    numfig_format: {figure: "Figure %s."}

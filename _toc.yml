@@ -1,0 +1,49 @@
+format: jb-book
+root: notebooks/welcome
+parts:
+  - caption: Start here
+    numbered: 1
+    chapters:
+      - file: notebooks/primer
+  - caption: Is a component stable?
+    numbered: 1
+    chapters:
+      - file: notebooks/structures
+      - file: notebooks/metrics
+      - file: notebooks/simulation
+      - file: notebooks/results
+      - file: notebooks/roc
+      - file: notebooks/swiss
+  - caption: Is a component real?
+    numbered: 1
+    chapters:
+      - file: notebooks/noise
+      - file: notebooks/choosing
+  - caption: Can I trust mine?
+    numbered: 1
+    chapters:
+      - file: notebooks/theory
+      - file: notebooks/own_data
+  - caption: Findings
+    chapters:
+      - file: notebooks/explorer
+      - file: notebooks/conclusions
+      - file: notebooks/ledger
+  - caption: For a course
+    chapters:
+      - file: book/instructor
+      - file: book/downloads
+  - caption: Manual
+    chapters:
+      - file: book/manual/rerun
+      - file: book/manual/commands
+      - file: book/manual/tables
+      - file: book/manual/selection
+      - file: book/manual/diagnosis
+      - file: book/manual/studies
+      - file: book/manual/api
+      - file: book/manual/notation
+      - file: book/manual/data
+      - file: book/manual/extending
+      - file: book/manual/speed
+      - file: book/manual/record

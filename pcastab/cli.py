@@ -1,32 +1,36 @@
-"""The `pcastab` command."""
+"""Can I trust my principal components? Diagnose your table, or re-run the book."""
 
 import argparse
 import pkgutil
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from pcastab import __version__, commands
 
 
-def parser() -> argparse.ArgumentParser:
-    root = argparse.ArgumentParser(
-        prog="pcastab", description="Can I trust my principal components?"
-    )
+def parsers(width: int | None = None) -> dict[str, argparse.ArgumentParser]:
+    """Return the parser of "pcastab" and of each subcommand, by name."""
+    layout = partial(argparse.HelpFormatter, width=width)
+    root = argparse.ArgumentParser(prog="pcastab", description=__doc__)
+    found = {"pcastab": root}
     root.add_argument("--version", action="version", version=f"pcastab {__version__}")
     choices = root.add_subparsers(metavar="COMMAND", required=True)
     for _, name, _ in pkgutil.iter_modules(commands.__path__):
         if not name.startswith("_"):
             command = import_module(f"pcastab.commands.{name}")
             about = command.__doc__ or ""
-            options = choices.add_parser(name, help=about.partition("\n")[0], description=about)
-            command.configure(options)
-            options.set_defaults(run=command.run)
-    return root
+            found[name] = choices.add_parser(
+                name, help=about.partition("\n")[0], description=about, formatter_class=layout
+            )
+            command.configure(found[name])
+            found[name].set_defaults(run=command.run)
+    return found
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parser().parse_args(argv)
+    args = parsers()["pcastab"].parse_args(argv)
     try:
         args.run(args)
     except (ValueError, OSError) as error:

@@ -29,8 +29,11 @@ class Study:
     fixed basis, so its `p_stable` replicates the paper and says nothing about a true axis.
     """
 
-    def __init__(self, design: Design, read: Callable[[Cell], Measures]) -> None:
-        self.design, self.read, self._cells = design, read, design.cells
+    def __init__(
+        self, design: Design, read: Callable[[Cell], Measures], cells: list[Cell] | None = None
+    ) -> None:
+        self.design, self.read = design, read
+        self._cells = design.cells if cells is None else cells
         # Shared with every selection from this study.
         self._digest = cache(lambda cell: digest(read(cell), design.min_cosine))
         self._identified = cache(

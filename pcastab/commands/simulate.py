@@ -1,0 +1,44 @@
+"""Run a study and write every replicate to a Parquet file.
+
+If the run is interrupted, repeat the command: it resumes from the cache.
+"""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pcastab.commands import _parameters
+
+
+def configure(parser: ArgumentParser) -> None:
+    _parameters.add_options(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the file to write")
+    parser.add_argument("--force", action="store_true", help="replace FILE even if it is no study")
+    parser.add_argument(
+        "--jobs", type=int, default=-1, metavar="N", help="processes to use (default: all cores)"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def run(args: Namespace) -> None:
+    from pcastab import parameters
+    from pcastab.simulation.design import DEFAULTS, Design
+    from pcastab.simulation.parquet import require_free_to_save
+    from pcastab.simulation.run import simulate
+
+    settings = parameters.study_settings(parameters.checked(_parameters.given(args), DEFAULTS))
+    require_free_to_save(Design.checked(settings), args.out, force=args.force)
+    with _cluster(args.scheduler) if args.scheduler else nullcontext() as client:
+        study = simulate(**settings, n_jobs=args.jobs, client=client)
+    study.save(args.out)
+    print(f"Wrote {len(study):,} cells × {study.design.replicates:,} replicates to {args.out}")
+
+
+def _cluster(address: str) -> Any:
+    if find_spec("distributed") is None:
+        raise ValueError("--scheduler needs Dask. Install pcastab with its `dask` extra.")
+    from distributed import Client
+
+    return Client(address, timeout=10)
