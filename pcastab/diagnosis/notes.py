@@ -10,7 +10,7 @@ from pcastab.resampling import Bootstrap
 from pcastab.tables.prepare import Table
 from pcastab.tables.words import joined, quoted
 
-FEW_ROWS = 20  # the smallest table that the calibration saw
+FEW_ROWS = 30  # the smallest table on which the targets are checked
 FEW_RESAMPLES = 200
 MUCH = 0.4  # share of a component's variance
 

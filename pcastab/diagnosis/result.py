@@ -55,7 +55,7 @@ class Diagnosis:
     notes : list of str
         What was done to the table, and what to beware of.
     matrix, min_cosine, resamples, seed
-        The settings. `seed` is None if `rng` was not a whole number.
+        The settings. Passing `seed` as `rng` repeats the result.
     threshold : float
         The least `p_stable` that is called stable.
     """

@@ -5,27 +5,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pcastab.eigen import Array, to_correlation
-from pcastab.populations import Population
+from pcastab.eigen import Array
+from pcastab.populations import Mixing, Population
+from pcastab.structures import PopulationAxes, population_axes
 
 _SKEWED = ((1, 2), (2, 7), (3, 21))  # skewness and excess kurtosis
 
 
 class Trial(NamedTuple):
-    """A sample, the kind of PCA to run on it, and the covariance of its population."""
+    """A population, the size of sample to take from it, and the kind of PCA to run."""
 
-    rows: Array
+    family: Population
+    mixing: Mixing
+    n: int
     matrix: str
-    cov: Array
+    truth: PopulationAxes
+
+    def draw(self, n: int, count: int, rng: np.random.Generator) -> Array:
+        """Draw a stack of `count` samples of n rows."""
+        return self.mixing.rows(self.family.sources((count, len(self.truth.values), n), rng, rng))
 
 
 def random_trial(rng: np.random.Generator) -> Trial:
-    """Draw a population and one sample of it: 20 to 1,000 rows, one table in seven wide."""
-    if rng.random() < 1 / 7:
-        n = round(_log_uniform(rng, 20, 100))
-        p = round(n * _log_uniform(rng, 0.7, 6))
+    """Draw a population and a size: 10 to 1,000 rows; one table in five is square or wide."""
+    if rng.random() < 1 / 5:
+        n = round(_log_uniform(rng, 20, 80))
+        p = round(n * _log_uniform(rng, 0.7, 8))
     else:
-        n, p = round(_log_uniform(rng, 20, 1000)), round(_log_uniform(rng, 2.3, 36))
+        n, p = round(_log_uniform(rng, 10, 1000)), round(_log_uniform(rng, 2.3, 36))
     values = _spectrum(n, p, rng)
     axes = np.linalg.qr(rng.normal(size=(p, p))).Q
     cov = axes * values @ axes.T
@@ -35,9 +42,7 @@ def random_trial(rng: np.random.Generator) -> Trial:
         from scipy.stats import random_correlation
 
         cov = random_correlation.rvs(values / values.mean(), rng, tol=1e-8, diag_tol=1e-6)
-    elif matrix == "correlation":
-        cov = to_correlation(cov)
-    return Trial(_rows(cov, n, rng), matrix, cov)
+    return Trial(*_distribution(cov, rng), n, matrix, population_axes(cov, matrix))
 
 
 def _spectrum(n: int, p: int, rng: np.random.Generator) -> Array:
@@ -59,18 +64,17 @@ def _spectrum(n: int, p: int, rng: np.random.Generator) -> Array:
     return values
 
 
-def _rows(cov: Array, n: int, rng: np.random.Generator) -> Array:
-    """Draw normal, skewed or heavy-tailed rows, a third each."""
+def _distribution(cov: Array, rng: np.random.Generator) -> tuple[Population, Mixing]:
+    """Choose normal, skewed or heavy-tailed rows, a third each."""
     name = str(rng.choice(["normal", "t", "independent", "vale-maurelli"], p=np.r_[2, 2, 1, 1] / 6))
     family = Population.named(name, *_SKEWED[rng.integers(3)], df=rng.uniform(4.5, 9))
-    sources = family.sources((len(cov), n), rng, rng)
     if name == "vale-maurelli":
         with suppress(ValueError):  # out of the method's reach: the rows stay normal
-            return family.mixing(cov).rows(sources)
+            return family, family.mixing(cov)
     values, axes = np.linalg.eigh(cov)
     root = axes * np.sqrt(values)
     # Skewed sources lie along the axes, or nearly along the variables.
-    return sources.T @ (root if rng.random() < 0.5 else root @ axes.T).T
+    return family, Mixing(root if rng.random() < 0.5 else root @ axes.T)
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

@@ -28,22 +28,20 @@ class Influence:
         self.scores = centred @ (self.vectors / np.sqrt(self.values))
         self.squares = centred**2 if matrix == "correlation" else None
         self.block_length = block_length
-
-    def stretches(self) -> Array:
-        """Return the contributions to every Dⱼⱼ: (n, eigenvalues)."""
-        terms = self.scores**2
-        if self.squares is not None:
-            terms -= self.squares @ self.vectors**2
-        return self._centred(terms)
+        self.stretches = self._terms(slice(None), slice(None))  # to every Dⱼⱼ
 
     def turns(self, k: int) -> Array:
         """Return the contributions to Dⱼₖ for every j, counting from 0: (n, eigenvalues)."""
-        terms = self.scores * self.scores[:, [k]]
-        if self.squares is not None:
-            terms -= self.squares @ _rescaling(self.values, self.vectors, k)
-        return self._centred(terms)
+        return self._terms(slice(None), slice(k, k + 1))
 
-    def _centred(self, terms: Array) -> Array:
+    def neighbour_turns(self) -> Array:
+        """Return the contributions to Dⱼₖ for every j and k = j + 1: (n, eigenvalues − 1)."""
+        return self._terms(slice(None, -1), slice(1, None))
+
+    def _terms(self, j: slice, k: slice) -> Array:
+        terms = self.scores[:, j] * self.scores[:, k]
+        if self.squares is not None:
+            terms -= self.squares @ _rescaling(self.values, self.vectors, j, k)
         terms -= terms.mean(axis=0)
         if (length := self.block_length) == 1:
             return terms
@@ -51,9 +49,10 @@ class Influence:
         return (running[length:] - running[:-length]) / np.sqrt(length)
 
 
-def _rescaling(values: Array, vectors: Array, k: int) -> Array:
+def _rescaling(values: Array, vectors: Array, j: slice, k: slice) -> Array:
     """Return how much Dⱼₖ falls as variable i's variance rises and is standardised away."""
-    return vectors * vectors[:, [k]] * (values + values[k]) / (2 * np.sqrt(values * values[k]))
+    means = (values[j] + values[k]) / (2 * np.sqrt(values[j] * values[k]))
+    return vectors[:, j] * vectors[:, k] * means
 
 
 def leverage(log_ratio: ArrayLike) -> Array:
@@ -83,7 +82,7 @@ def chance_below(bound: ArrayLike, turns: Array) -> Array:
     shape = turns / mean
     second, third = (shape**2).sum(), (shape @ shape * shape).sum()
     df = second**3 / third**2
-    return gammainc(df / 2, np.maximum(df + (bound / mean - 1) * second / third, 0) / 2)
+    return gammainc(df / 2, np.maximum(df + (np.divide(bound, mean) - 1) * second / third, 0) / 2)
 
 
 def predict_stability(
@@ -140,7 +139,7 @@ def _normal_moments(values: Array, vectors: Array, k: int, matrix: str) -> Array
     """Apply Isserlis's rule to the terms of `Influence.turns`. Row and column k mean nothing."""
     moments = np.eye(len(values))
     if matrix == "correlation":
-        rescaling = _rescaling(values, vectors, k)
+        rescaling = _rescaling(values, vectors, slice(None), slice(k, k + 1))
         cross = 2 * (vectors * vectors[:, [k]] * np.sqrt(values * values[k])).T @ rescaling
         moments += 2 * rescaling.T @ (vectors * values @ vectors.T) ** 2 @ rescaling
         moments -= cross + cross.T

@@ -1,0 +1,86 @@
+"""How many rows a component needs, estimated from a table of the same population."""
+
+from math import inf
+from statistics import NormalDist
+
+import numpy as np
+
+from pcastab.diagnosis.calibration import calibration
+from pcastab.diagnosis.evidence import Evidence
+from pcastab.diagnosis.planning import CHANCE, FEWEST_ROWS, search
+from pcastab.diagnosis.theory import Influence, chance_below, leverage, turn_covariance
+from pcastab.eigen import Array, sample_matrix
+from pcastab.metrics import max_angle
+
+# Forty equally likely errors of a gap, in standard errors, and then the ends of a 95% range.
+_ERRORS = np.array([NormalDist().inv_cdf(q) for q in [*np.arange(0.5, 40) / 40, 0.025, 0.975]])
+_SIZES = np.geomspace(1e-2, 1e4, 140)  # multiples of the size at which the mean turn is the bound
+_SPARE_ROWS = 5  # the large-sample theory can ask for less than one row
+
+
+def first_order_rows(influence: Influence, k: int, min_cosine: float) -> Array:
+    """Return four sizes for axis k: assured, as if the gaps were exact, and a range's two ends.
+
+    The assured size gives a 95% chance on average over the gaps that the table leaves plausible.
+    """
+    from scipy.special import ndtr
+
+    values, n = influence.values, len(influence.scores)
+    if len(values) == 1:
+        return np.full(4, FEWEST_ROWS)
+    terms, stretches = influence.turns(k), influence.stretches
+    moments, others = terms.T @ terms / n, np.arange(len(values)) != k
+    turning = moments.diagonal()[others]
+    spread = np.sqrt(((stretches - stretches[:, [k]]) ** 2).mean(axis=0)[others]).clip(1e-9)
+    gaps = np.abs(np.log(values[k] / values[others]))
+    # Noise across two axes pushes their eigenvalues apart, so the true gap tends to be smaller.
+    gaps = np.sqrt(np.maximum(gaps**2 - 4 * turning / n, 0))
+    plausible = np.maximum(gaps + np.r_[_ERRORS, 0][:, None] * spread / np.sqrt(n), 1e-9)
+
+    # sin θ cos θ, in place of sin θ, makes the theory exact for two close eigenvalues.
+    bound = min(1 - min_cosine**2, 0.5) * max(min_cosine**2, 0.5)
+    mean_turn = leverage(plausible) ** 2 @ turning + 1e-12
+    # An axis that hardly turns can still swap places with its neighbour.
+    clearance = (plausible / spread).min(axis=1)
+    sizes = _SIZES * max(mean_turn[-1] / bound, 1 / clearance[-1] ** 2)
+    turns = turn_covariance(moments, values, k)
+    chances = np.minimum(
+        chance_below(np.outer(bound / mean_turn, sizes), turns / max(turns.trace(), 1e-300)),
+        ndtr(np.outer(clearance, np.sqrt(sizes))),
+    )
+    curves = np.array([chances[:-3].mean(axis=0), *chances[:-4:-1]])
+    logs = [np.interp(CHANCE, curve, np.log(sizes), right=inf) for curve in curves]
+    return np.exp(logs) + _SPARE_ROWS
+
+
+def margin(n: int, allowance: Array | float) -> Array:
+    """Return the factor for a short table's optimism.
+
+    It tends to understate fourth moments, and its gaps pass as clear only when they are lucky.
+    """
+    return 1 + np.divide(allowance, n)
+
+
+def rows_needed(
+    evidence: Evidence, k: int, min_cosine: float, *, alone: bool, rng: np.random.Generator
+) -> Array:
+    """Return the rows that give axis k a 95% chance of stability, and a range's two ends.
+
+    For an axis that is not `alone` in its group, a tie is plausible: only the low end is finite.
+    """
+    rows, influence = evidence.rows, evidence.influence
+    n, p = rows.shape
+    assured, exact, low, high = first_order_rows(influence, k, min_cosine)
+    factor = margin(n, calibration()["allowance"])
+    sizes = np.array([assured * factor, min(low, assured) / factor, max(high, assured) * factor])
+    if not alone:
+        sizes[[0, 2]] = inf
+    elif n >= 1000 and exact <= 300 and p <= 64 and influence.block_length == 1:
+        # The theory is roughest for small samples. A long table can stand in for its population,
+        # and is precise enough for the difference to matter.
+        def matrices(size: int, count: int) -> Array:
+            return sample_matrix(rows[rng.integers(n, size=(count, size))], evidence.matrix)
+
+        cut_off = max_angle(min_cosine)
+        sizes *= search(matrices, influence.vectors, k, exact, cut_off, CHANCE, 2000) / exact
+    return np.maximum(np.ceil(sizes), max(FEWEST_ROWS, k + 2))
