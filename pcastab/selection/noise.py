@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pcastab.eigen import Array, eigenvalues, reciprocal_root
+from pcastab.selection.factors import room
 
 Noise = Callable[[int], Array]
 
@@ -37,9 +38,9 @@ def flipped(residuals: Array, scores: Array, axes: Array, rng: np.random.Generat
     n, p = residuals.shape
     squares = np.einsum("ij,ij->j", residuals, residuals).astype(np.float32)
     # Projecting shrank some rows and columns more than others, and must not do so twice.
-    cells = residuals * _unshrink(scores)[:, None]
-    cells *= _unshrink(axes)
-    cells, scores, axes = (np.ascontiguousarray(a, np.float32) for a in (cells, scores, axes))
+    cells = (residuals / room(scores)[:, None] ** 0.5).astype(np.float32)
+    cells /= room(axes) ** 0.5
+    left, right = scores.astype(np.float32), axes.astype(np.float32)
 
     def draw(count: int) -> Array:
         bits = np.frombuffer(rng.bytes(-(-count * n * p // 8)), np.uint8)
@@ -47,16 +48,16 @@ def flipped(residuals: Array, scores: Array, axes: Array, rng: np.random.Generat
         signs += signs
         signs -= 1
         tables = cells * signs
-        along = scores.T @ tables
+        along = left.T @ tables
         if p < n:  # the same steps as below, on the small matrix of cross-products
             products = tables.mT @ tables - along.mT @ along
-            products -= products @ axes @ axes.T
-            products -= axes @ (axes.T @ products)
+            products -= products @ right @ right.T
+            products -= right @ (right.T @ products)
             scale = squares**0.5 * reciprocal_root(np.einsum("bjj->bj", products))
             products *= scale[:, None, :] * scale[:, :, None]
         else:
-            tables -= scores @ along
-            tables -= tables @ axes @ axes.T
+            tables -= left @ along
+            tables -= tables @ right @ right.T
             scale = squares**0.5 * reciprocal_root(np.einsum("bij,bij->bj", tables, tables))
             tables *= scale[:, None, :]
             products = tables @ tables.mT
@@ -65,7 +66,7 @@ def flipped(residuals: Array, scores: Array, axes: Array, rng: np.random.Generat
     return draw
 
 
-def exchangeable_signs(centred: Array, *, series: bool) -> tuple[Array, Array]:
+def flippable(centred: Array, *, series: bool) -> tuple[Array, Array]:
     """Rewrite centred rows so that their signs may be flipped, and say what centring removed.
 
     A series becomes a sum of cosine waves. Their amplitudes are nearly uncorrelated (exactly so
@@ -77,7 +78,3 @@ def exchangeable_signs(centred: Array, *, series: bool) -> tuple[Array, Array]:
     from scipy.fft import dct
 
     return dct(centred, norm="ortho", axis=0)[1:], np.empty((n - 1, 0))
-
-
-def _unshrink(basis: Array) -> Array:
-    return 1 / np.sqrt((1 - (basis**2).sum(axis=1)).clip(1e-6))

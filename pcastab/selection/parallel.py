@@ -19,7 +19,7 @@ def parallel_analysis(
     variances = np.einsum("ij,ij->j", centred, centred) / (n - 1)
     unit = variances.max()
     if series:
-        waves, removed = noise.exchangeable_signs(centred / (unit * (n - 1)) ** 0.5, series=True)
+        waves, removed = noise.flippable(centred / (unit * (n - 1)) ** 0.5, series=True)
         null, cells = noise.flipped(waves, removed, np.empty((p, 0)), rng), n * p
     else:
         null, cells = noise.normal(n, variances / unit, rng), min(n, p) * p

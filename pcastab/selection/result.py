@@ -35,11 +35,11 @@ class Selection:
         The arguments used.
     n, p : int
         The rows and columns used.
+    notes : list of str
+        What was done to the table, and any caution.
     draws, seed : int or None
         The most noise tables that a test could use, and the `rng` that repeats the result.
         None for a rule that simulates nothing.
-    notes : list of str
-        What was done to the table, and any caution.
     """
 
     n_components: int
@@ -50,9 +50,9 @@ class Selection:
     matrix: str
     n: int
     p: int
+    notes: list[str]
     draws: int | None
     seed: int | None
-    notes: list[str]
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row per component: eigenvalue, threshold and whether it is retained."""

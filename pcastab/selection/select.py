@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pcastab import checks
-from pcastab.eigen import MATRICES, Array, Seed, eigenvalues, standardise
+from pcastab.eigen import MATRICES, Array, Seed, eigenvalues, pca, standardise
 from pcastab.selection import formulas, parallel, sequential
 from pcastab.selection.montecarlo import fewest_draws
 from pcastab.selection.result import METHODS, Selection
 from pcastab.tables.prepare import prepare
+from pcastab.tables.words import counted, joined
 
 __all__ = ["METHODS", "Selection", "count_leading", "select_components"]
 
@@ -73,25 +74,35 @@ def select_components(
     seed = _seed(rng)
     table = prepare(table, rows=rows)
     n, p = table.values.shape
-    centred = standardise(table.values, matrix)
-    values = _nonzero_eigenvalues(centred)
+    standardised = standardise(table.values, "correlation")
+    centred = standardised if matrix == "correlation" else standardise(table.values, matrix)
+    values = _nonzero_eigenvalues(standardised, centred)
     notes = list(table.notes)
 
-    settings = {"series": table.series, "draws": draws, "rng": np.random.default_rng(seed)}
+    settings: Any = {"series": table.series, "draws": draws, "rng": np.random.default_rng(seed)}
     if method == "sequential":
-        scaled = centred if matrix == "correlation" else standardise(centred, "correlation")
-        (thresholds, close), _ = sequential.sequential_test(scaled, values, **settings)
+        (thresholds, close), fit = sequential.sequential_test(standardised, values, **settings)
+        if 0 < fit.axes.shape[1] == count_leading(values, thresholds):
+            scores = centred @ pca(centred, axes=fit.axes.shape[1]).vectors
+            notes += _out_of_order(sequential.mostly_noise(fit, standardised, scores))
+        if not table.series and (outsized := int((fit.row_weights < 0.5).sum())):
+            notes.append(f"The count gives less weight to {counted(outsized, 'outlying row')}.")
     elif method == "parallel":
         thresholds, close = parallel.parallel_analysis(centred, values, **settings)
     else:
         padded = np.pad(values, (0, min(n - 1, p) - len(values)))
+        # An eigenvalue that equals its threshold but for rounding does not exceed it.
         thresholds = np.full(len(values), _FORMULAS[method](padded, n, p) * (1 + 1e-12))
         close = np.abs(values - thresholds) < 0.01 * thresholds
+        if matrix == "covariance":
+            notes.append("This rule assumes that every column has the same noise variance.")
+        if table.series:
+            notes.append("This rule assumes independent rows, so it finds too much in a series.")
 
     count = count_leading(values, thresholds)
     borderline = bool(close[max(count - 1, 0) : count + 1].any())
-    simulated = (None, None) if method in _FORMULAS else (draws, seed)
-    return Selection(count, values, thresholds, borderline, method, matrix, n, p, *simulated, notes)
+    used = (None, None) if method in _FORMULAS else (draws, seed)
+    return Selection(count, values, thresholds, borderline, method, matrix, n, p, notes, *used)
 
 
 def count_leading(values: ArrayLike, thresholds: ArrayLike) -> int:
@@ -112,7 +123,21 @@ def _seed(rng: Seed) -> int:
     return checks.whole("rng", rng, 0)
 
 
-def _nonzero_eigenvalues(centred: Array) -> Array:
+def _nonzero_eigenvalues(standardised: Array, centred: Array) -> Array:
+    """The correlation matrix decides how many there are, so that units play no part in that."""
     n, p = centred.shape
-    values = eigenvalues(centred.T @ centred if p < n else centred @ centred.T)[: n - 1] / (n - 1)
-    return values[values > 1e-13 * values[0]]
+    tall = standardised if p < n else standardised.T
+    values = eigenvalues(tall.T @ tall)[: n - 1]
+    rank = np.count_nonzero(values > 1e-13 * values[0])
+    if centred is not standardised:  # products would lose the columns with small units
+        values = np.linalg.svdvals(centred if p < n else centred.T) ** 2
+    return values[:rank] / (n - 1)
+
+
+def _out_of_order(components: list[int]) -> list[str]:
+    if not components:
+        return []
+    return [
+        f"Uncorrelated variation makes up most of {joined([f'PC{k}' for k in components])}. The "
+        "count of real dimensions holds, but some of them show only in later components."
+    ]

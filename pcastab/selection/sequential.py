@@ -1,81 +1,41 @@
 """The default rule: remove the components found so far, and test whether the rest is noise."""
 
 from contextlib import closing
-from typing import NamedTuple
 
 import numpy as np
 
-from pcastab.eigen import Array, eigenpairs, reciprocal_root
+from pcastab.eigen import Array
 from pcastab.selection import noise
+from pcastab.selection.factors import Fit, fit_factors
 from pcastab.selection.montecarlo import Comparison, Sampler, compare, fewest_draws
 
 LEVEL = 0.02
-LEAST_NOISE = 1e-8  # of a column's variance; a column that others determine would have none
-
-
-class Fit(NamedTuple):
-    """A table, with each column in units of its own noise, split into k components and a rest."""
-
-    noise_shares: Array  # (p,) of each column's variance
-    scores: Array  # (n, k), orthonormal
-    axes: Array  # (p, k), orthonormal
-    residuals: Array  # (n, p)
-    values: Array  # eigenvalues of the residuals' cross-products
 
 
 def sequential_test(
     standardised: Array, values: Array, *, series: bool, draws: int, rng: np.random.Generator
-) -> tuple[Comparison, Array]:
+) -> tuple[Comparison, Fit]:
     """Test for a first component, then for a second, and so on until a test fails.
 
-    Each test has a scale of its own, so a threshold is put on the scale of `values` by keeping
-    the ratio of statistic to threshold. Also returns the last fit's share of noise by column.
+    Each test has units of its own. Its threshold is put on the scale of the eigenvalues `values`
+    by keeping the ratio of threshold to statistic. Also returns the last fit.
     """
-    n, p = standardised.shape
-    table, centring = noise.exchangeable_signs(standardised / (n - 1) ** 0.5, series=series)
-    thresholds, close = values.copy(), np.zeros(len(values), dtype=bool)
-    shares = np.ones(p)
-    products = table.T @ table if p < len(table) else None
-    with closing(Sampler(n * p)) as sample:
-        for k in range(len(values) - 1):  # a last component has nothing to stand out from
-            fit = fit_components(table, products, k, shares)
-            shares, observed = fit.noise_shares, fit.values[: len(values) - k]
-            null = noise.flipped(fit.residuals, np.hstack([centring, fit.scores]), fit.axes, rng)
+    table, constant = noise.flippable(standardised, series=series)
+    ratios, close = np.ones(len(values)), np.zeros(len(values), dtype=bool)
+    # The last dimension has no other to stand out from, so it is never retained.
+    dimensions = min(len(standardised) - 1, standardised.shape[1])
+    fit = fit_factors(table, constant, 0)
+    with closing(Sampler(table.size)) as sample:
+        for k in range(min(len(values), dimensions - 1)):
+            fit = fit_factors(table, constant, k, fit) if k else fit
+            observed = fit.values[: len(values) - k]
+            null = noise.flipped(fit.residuals, fit.scores, fit.axes, rng)
             limits, close[k:] = _draw_until_clear(observed, null, sample, draws)
-            thresholds[k:] = values[k:] * limits / observed.clip(1e-12 * observed[0])
-            if observed[0] <= limits[0]:
+            ratios[k:] = limits / observed.clip(1e-12 * observed[0])
+            if ratios[k] >= 1:
                 break
-        else:
-            thresholds[-1], close[-1] = values[-1], False
-    return Comparison(thresholds, close), shares
-
-
-def fit_components(table: Array, products: Array | None, k: int, shares: Array) -> Fit:
-    """Fit k common components and a noise variance for each column, by maximum likelihood.
-
-    The columns of `table` have length 1; `products` holds their cross-products if it is tall.
-    At the solution, each column keeps as much residual variance as noise of variance 1 would.
-    """
-    tolerance = 0.05 / len(table) ** 0.5  # far below the sampling error of a variance
-    for rounds_left in reversed(range(200)):
-        weights = shares**-0.5
-        if products is not None:
-            values, axes = eigenpairs(products * weights * weights[:, None])
-            axes = axes[:, :k]
-        else:
-            weighted = table * weights
-            values, scores = eigenpairs(weighted @ weighted.T)
-            axes = weighted.T @ (scores[:, :k] * reciprocal_root(values[:k]))
-        room = (1 - (axes**2).sum(axis=1)).clip(1e-12)
-        excess = (1 / shares - axes**2 @ values[:k]) / room
-        updated = (shares * excess).clip(LEAST_NOISE, 1)
-        if not rounds_left or (np.abs(updated / shares - 1) * room).max() < tolerance:
-            break
-        shares = updated
-    projections = table @ (axes * weights[:, None])
-    residuals = table * weights
-    residuals -= projections @ axes.T
-    return Fit(shares, projections * reciprocal_root(values[:k]), axes, residuals, values[k:])
+    ratios[dimensions - 1 :], close[dimensions - 1 :] = ratios[dimensions - 1 :].clip(1), False
+    return Comparison(values * ratios, close), fit
 
 
 def _draw_until_clear(observed: Array, null: noise.Noise, sample: Sampler, most: int) -> Comparison:
@@ -84,3 +44,10 @@ def _draw_until_clear(observed: Array, null: noise.Noise, sample: Sampler, most:
     while (found := compare(observed, draws, LEVEL)).close[0] and len(draws) < most:
         draws = np.concatenate([draws, sample(null, min(len(draws), most - len(draws)))])
     return found
+
+
+def mostly_noise(fit: Fit, standardised: Array, scores: Array) -> list[int]:
+    """Number the columns of (n, k) principal `scores` that the fitted factors hardly explain."""
+    factors = np.linalg.qr(standardised @ (fit.axes / fit.noise_shares[:, None] ** 0.5)).Q
+    explained = ((factors.T @ scores) ** 2).sum(axis=0) / (scores**2).sum(axis=0)
+    return [int(k) + 1 for k in np.flatnonzero(explained < 0.5)]

@@ -1,0 +1,81 @@
+"""Split a table into k common components and noise, in units that make the noise even."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pcastab.eigen import Array, eigenpairs, reciprocal_root
+
+LEAST_NOISE = 1e-8  # of a column's variance; a column that others determine would have none
+
+
+class Fit(NamedTuple):
+    """A weighted table, as its leading components and what they leave."""
+
+    noise_shares: Array  # (p,) of each column's variance
+    row_weights: Array  # (n,) 1, or less for a row whose noise is outsized
+    scores: Array  # (n, j) orthonormal: the direction of the mean, if any, and k components
+    axes: Array  # (p, k) orthonormal
+    residuals: Array  # (n, p)
+    values: Array  # the eigenvalues of the residuals' cross-products
+
+
+def fit_factors(table: Array, constant: Array, k: int, start: Fit | None = None) -> Fit:
+    """Fit k components and a mean along the (n, 1) or (n, 0) `constant`, refining `start`.
+
+    A row whose noise variance is over 1 + √(n/p) times the usual would pass for a component by
+    itself. Such rows are scaled down to that size, which leaves the rank of the signal alone.
+    """
+    n, p = table.shape
+    shares, weights = (np.ones(p), np.ones(n)) if start is None else start[:2]
+    for _ in range(6):
+        mean = constant * weights[:, None]
+        mean *= reciprocal_root((mean**2).sum(axis=0))
+        scaled = table * weights[:, None]
+        scaled -= mean * (mean.T @ scaled) if mean.size else 0
+        scaled *= reciprocal_root(np.einsum("ij,ij->j", scaled, scaled))
+        shares, values, axes = _noise_shares(scaled, k, shares)
+        scaled *= shares**-0.5
+        projections = scaled @ axes
+        scaled -= projections @ axes.T
+        scores = np.hstack([mean, projections * reciprocal_root(values[:k])])
+        fit = Fit(shares, weights, scores, axes, scaled, values[k:])
+
+        sizes = np.einsum("ij,ij->i", scaled, scaled) / room(scores) / weights**2
+        usual = max(np.median(sizes), 1e-6 * sizes.mean())
+        limit = usual * (1 + (n / (p - k)) ** 0.5)
+        weights = np.sqrt(limit / np.maximum(sizes, limit))
+        if np.abs(weights / fit.row_weights - 1).max() < 0.1:
+            break
+    return fit
+
+
+def room(basis: Array) -> Array:
+    """Return the share of each coordinate's variance left by projecting out orthonormal columns."""
+    return (1 - np.einsum("ij,ij->i", basis, basis)).clip(1e-9)
+
+
+def _noise_shares(table: Array, k: int, shares: Array) -> tuple[Array, Array, Array]:
+    """Solve the likelihood equations of factor analysis, for columns of length 1.
+
+    With each column in units of its noise, removing k components must leave it the variance that
+    they would leave to noise of variance 1. Also returns the eigenvalues and k axes in those units.
+    """
+    n, p = table.shape
+    products = table.T @ table if p < n else None
+    tolerance = 0.02 / n**0.5  # far below the sampling error of a variance
+    for rounds_left in reversed(range(200)):
+        units = shares**-0.5
+        if products is not None:
+            values, axes = eigenpairs(products * units * units[:, None])
+            axes = axes[:, :k]
+        else:
+            weighted = table * units
+            values, scores = eigenpairs(weighted @ weighted.T)
+            axes = weighted.T @ (scores[:, :k] * reciprocal_root(values[:k]))
+        left = room(axes)
+        updated = ((1 - shares * (axes**2 @ values[:k])) / left).clip(LEAST_NOISE, 1)
+        if not rounds_left or (np.abs(updated / shares - 1) * left).max() < tolerance:
+            break
+        shares = updated
+    return shares, values, axes
