@@ -1,5 +1,7 @@
 """The paper's claims about its eq. 8 ratio. Each function examines one study."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
 
@@ -91,8 +93,14 @@ def cs_second_ratio_fails(study: Study) -> Finding:
     return Finding("This needs CS with p above 2, yet so small that some second axes seem stable.")
 
 
+@lru_cache(maxsize=4)
+def roc_by_population(study: Study) -> pd.DataFrame:
+    """Pool all but the populations. It reads every replicate, so a chapter shares the result."""
+    return study.roc("population")
+
+
 def rule_of_one(study: Study) -> Finding:
-    table = study.roc("population")
+    table = roc_by_population(study)
     table = table.assign(n_stable=table.n_stable.clip(LEAST_AXES))  # one class is enough here
     caught = _column(table, "rule_sensitivity", ["population"])
     if not len(caught.value):

@@ -7,12 +7,13 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from pcastab.eigen import Array
 from pcastab.plots.style import INK, PAGE_WIDTH, colour, label
 
-MARKERS = "os^Dvh"
+MARKERS = "os^D"
 DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2)))
 SHADES = ("#3B0F70", "#B73779", "#E8812B")  # dark to light, for the levels of a number
 NOT_IDENTIFIED = "#ECECEC"
@@ -59,6 +60,38 @@ def legend(fig: Figure, columns: int = 4) -> None:
         fig.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
 
+def look(
+    structure: str, population: str, structures: Sequence[str], populations: Sequence[str]
+) -> dict[str, Any]:
+    """Style a line: colour and marker tell the structure, and dashes the population."""
+    place = populations.index(population)
+    return {
+        "color": colour(structure),
+        "marker": MARKERS[structures.index(structure)],
+        "markerfacecolor": "white" if place else None,
+        "linestyle": DASHES[place],
+        "linewidth": 1.2,
+    }
+
+
+def key(ax: Axes, structures: Sequence[str], populations: Sequence[str]) -> None:
+    """Add the legend entries that explain `look`."""
+    for structure, marker in zip(structures, MARKERS, strict=False):
+        ax.plot([], [], marker, color=colour(structure), label=name(structure))
+    for population, dashes in zip(populations, DASHES, strict=False):
+        ax.plot([], [], color=INK, linestyle=dashes, linewidth=1.2, label=name(population))
+
+
+def ratio_axis(ax: Axes, low: float, high: float) -> None:
+    """Put the eq. 8 ratio on a log scale, with a dotted line at 1."""
+    ticks = [0.05, 0.1, 0.2, 0.5, 1, 2, 5]
+    ax.set_xscale("log")
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.minorticks_off()
+    ax.set_xlim(low, high)
+    ax.axvline(1, color=INK, linestyle=":", linewidth=1)
+
+
 def ridges(ax: Axes, x: Array, densities: Mapping[str, Mapping[str, Array]]) -> None:
     """Stack densities from the top down: a ridge for each key, and on it a curve a population.
 
@@ -78,12 +111,13 @@ def ridges(ax: Axes, x: Array, densities: Mapping[str, Mapping[str, Array]]) -> 
     ax.spines["left"].set_visible(False)
 
 
-def heat_map(ax: Axes, shares: pd.DataFrame) -> Any:
+def heat_map(ax: Axes, shares: pd.DataFrame, *, identified: bool = True) -> None:
     """Draw a table of probabilities, first row lowest, with each printed as a percentage."""
-    mesh = ax.pcolormesh(shares, vmin=0, vmax=1, cmap="YlGnBu", edgecolor="white", linewidth=0.5)
+    shades = "YlGnBu" if identified else ListedColormap([NOT_IDENTIFIED])
+    ax.pcolormesh(shares, vmin=0, vmax=1, cmap=shades, edgecolor="white", linewidth=0.5)
     if max(shares.shape) <= 8:
         for (row, column), share in np.ndenumerate(shares):
-            ink = "white" if share > 0.55 else INK
+            ink = "white" if identified and share > 0.55 else INK
             place = (column + 0.5, row + 0.5)
             ax.text(
                 *place,
@@ -99,4 +133,3 @@ def heat_map(ax: Axes, shares: pd.DataFrame) -> Any:
         axis.set_ticks(np.add(shown, 0.5), [f"{ticks[place]:.4g}" for place in shown])
     ax.tick_params(length=0, labelsize=8)
     ax.spines[:].set_visible(False)
-    return mesh
