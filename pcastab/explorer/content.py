@@ -88,6 +88,7 @@ def _series(rows: pd.DataFrame, study: Study, edges: Array) -> dict[str, Any]:
     design, records = study.design, rows.to_dict("records")
     axis = records[0]
     cov = design.covariance(axis["structure"], axis["p"], axis["rho"])
+    values = population_axes(cov, design.matrix).values[:6]
     needed, source = rows_needed(rows, design)
     return {
         "population": design.population.index(axis["population"]),
@@ -96,7 +97,7 @@ def _series(rows: pd.DataFrame, study: Study, edges: Array) -> dict[str, Any]:
         "rho": None if design.own else axis["rho"],
         "component": axis["component"],
         "identified": axis["identified"],
-        "eigenvalues": [float(f"{x:.4g}") for x in population_axes(cov, design.matrix).values[:6]],
+        "eigenvalues": [f"{x:.4g}" if x >= 1 else f"{x:.3g}" for x in values],
         "rows": needed,
         "source": source,
         "cells": [_cell(record, study, edges) for record in records],

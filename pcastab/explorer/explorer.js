@@ -1,7 +1,7 @@
 // Draws what content.py computed. Text goes in through textContent only, so names stay text.
 document.querySelectorAll("form.explorer:not([data-ready])").forEach((root) => {
   const data = JSON.parse(root.querySelector("script").textContent);
-  const [LEFT, RIGHT, TOP, BOTTOM] = [40, 330, 20, 152];
+  const [LEFT, RIGHT, TOP, BOTTOM] = [40, 326, 20, 152];
   const wanted = { ...data.start };
   let shown, kept;
 
@@ -128,13 +128,14 @@ document.querySelectorAll("form.explorer:not([data-ready])").forEach((root) => {
     const [x, y] = [scale(0, 90, LEFT, RIGHT), scale(0, ceiling, BOTTOM, TOP)];
     const bins = (view) => view.shares.map((share, i) => [x(data.edges[i]), x(data.edges[i + 1]), y(share / 1000)]);
     const edge = x(data.limit);
+    const inside = shown.identified ? "stable" : "in the zone †";
     draw("histogram", `Histogram of the angles. ${percent(shown.p_stable)} lie in the stable zone, up to ${degrees(data.limit)}.`, [
       bar("zone", LEFT, edge - LEFT, TOP, BOTTOM),
       ...rules([0, ceiling / 2, ceiling], y, percent),
       ...bins(shown).map(([from, to, top]) => bar(from < edge ? "bar good" : "bar bad", from, 0.88 * (to - from), top, BOTTOM)),
       path("limit", [[edge, TOP], [edge, BOTTOM]]),
-      label(LEFT, TOP - 6, `${percent(shown.p_stable)} stable`, "start good"),
-      label(RIGHT, TOP - 6, `${percent(1 - shown.p_stable)} not stable`, "end bad"),
+      label(LEFT, TOP - 6, `${percent(shown.p_stable)} ${inside}`, "start good"),
+      label(RIGHT, TOP - 6, `${percent(1 - shown.p_stable)} outside`, "end bad"),
       ...[0, 15, 30, 45, 60, 75, 90].map((angle) => label(x(angle), BOTTOM + 15, `${angle}°`)),
       label((LEFT + RIGHT) / 2, BOTTOM + 32, "angle θ (bars: share of samples)"),
       ...(kept ? [path("kept", bins(kept).flatMap(([from, to, top]) => [[from, top], [to, top]]))] : []),
@@ -189,15 +190,15 @@ document.querySelectorAll("form.explorer:not([data-ready])").forEach((root) => {
   }
 
   function spectrum() {
-    const values = shown.eigenvalues;
+    const [printed, values] = [shown.eigenvalues, shown.eigenvalues.map(Number)];
     const floor = BOTTOM - 16;
     const [step, y] = [Math.min((RIGHT - 10) / values.length, 64), scale(0, values[0], floor, TOP + 4)];
     const x = (i) => 170 + step * (i - values.length / 2 + 0.5);
     const which = shown.p > values.length ? `the ${values.length} largest of ${shown.p}` : `all ${shown.p} of them`;
-    draw("spectrum", `Population eigenvalues, ${which}: ${values.join(", ")}.`, [
+    draw("spectrum", `Population eigenvalues, ${which}: ${printed.join(", ")}.`, [
       ...values.flatMap((value, i) => [
         bar(i + 1 === shown.component ? "bar chosen" : "bar other", x(i) - 0.4 * step, 0.8 * step, y(value), floor),
-        label(x(i), y(value) - 4, value, i + 1 === shown.component ? "chosen" : ""),
+        label(x(i), y(value) - 4, printed[i], printed.some((text) => text.length > 6) ? "long" : ""),
         label(x(i), floor + 15, `PC${i + 1}`),
       ]),
       label(170, floor + 31, which),

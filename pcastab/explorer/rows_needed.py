@@ -15,7 +15,7 @@ _SIZES = np.geomspace(2, 1e9, 2000)
 def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
     """Read the answer off one axis's rows of `summary`, in rising n; past them, use theory."""
     if not series["identified"].all():
-        return "no finite number", "the eigenvalue is tied †"
+        return "no finite n", "the eigenvalue is tied †"
     sizes = series["n"].to_list()
     short = series.loc[series["p_stable"] < TARGET, "n"].to_list()
     if not short:
@@ -25,7 +25,7 @@ def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
         return f"{short[-1]:,} to {enough:,}", "from the simulation"
     predicted = _predicted(series.iloc[0], design)
     if sizes[-1] < predicted < np.inf:
-        return f"about {predicted:,.0f}", "from first-order theory"
+        return f"about {predicted:,.0f}", "first-order theory, which runs low"
     return f"over {sizes[-1]:,}", "from the simulation"
 
 
