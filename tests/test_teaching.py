@@ -10,16 +10,18 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pcastab import parameters
 from pcastab.cli import main
 from pcastab.paths import NOTEBOOKS
+from pcastab.publishing.build import QUICK
+from pcastab.publishing.cells import tags
+from pcastab.publishing.execute import Chapter, run_notebook
 from pcastab.teaching import course
 from pcastab.teaching.assignment import SCENARIOS, draw_assignment
 from pcastab.teaching.class_list import Student, read_class_list
-from pcastab.teaching.edition import student_edition, tags
+from pcastab.teaching.edition import student_edition
 from pcastab.teaching.folder import CourseFolder
 
 CHAPTERS = sorted(
@@ -144,7 +146,7 @@ def test_a_student_notebook_is_its_chapter_without_solutions(made, name):
     kept = [cell.id for cell in source.cells if "solution" not in tags(cell)]
     assert len(kept) < len(source.cells)
     assert [cell.id for cell in edition.cells if cell.id != "student-edition"] == kept
-    sizes = parameters.read_file(course.CLASS_SIZES)
+    sizes = parameters.read_file(QUICK)
     defaults = parameters.declared(NOTEBOOKS / name)
     assert parameters.declared(path) == {key: sizes.get(key, defaults[key]) for key in defaults}
     for cell in edition.cells:
@@ -256,11 +258,13 @@ def test_a_bad_list_writes_nothing(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def execute(path, *more):
-    """Run a notebook in its folder, as JupyterLab would, and return each cell's printed text."""
+def execute(path, folder, last="pass"):
+    """Run a copy with the notebook's own parameters, and return each cell's printed text."""
     notebook = nbformat.read(path, 4)
-    notebook.cells += map(new_code_cell, more)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": path.parent}}).execute()
+    notebook.cells.insert(0, new_code_cell(f"import os; os.chdir({str(path.parent)!r})"))
+    notebook.cells.append(new_code_cell(last))
+    nbformat.write(notebook, folder / path.name)
+    notebook = run_notebook(Chapter(folder / path.name, {}), {"PCASTAB_CACHE": str(folder)})
     return [
         (cell, "".join(output.get("text", "") for output in cell.outputs))
         for cell in notebook.cells
@@ -270,21 +274,21 @@ def execute(path, *more):
 
 @pytest.mark.book
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_a_student_notebook_runs_from_an_empty_cache(made, name, tmp_path, monkeypatch):
-    monkeypatch.setenv("PCASTAB_CACHE", str(tmp_path))
-    cells = execute(made / course.CHAPTERS / name)
+def test_a_student_notebook_runs_from_an_empty_cache(made, name, tmp_path):
+    cells = execute(made / course.CHAPTERS / name, tmp_path)
     checks = [text for cell, text in cells if "check" in tags(cell)]
     assert checks
     assert all("Not answered yet." in text and "Correct." not in text for text in checks)
 
 
 @pytest.mark.book
-def test_an_assignment_runs_and_its_solution_gives_the_key(made):
-    _, blank = execute(home(made, AWKWARD) / "assignment.ipynb")[-1]
+def test_an_assignment_runs_and_its_solution_gives_the_key(made, tmp_path):
+    _, blank = execute(home(made, AWKWARD) / "assignment.ipynb", tmp_path)[-2]
     assert blank.count("not answered yet") == 5
     key = pd.read_csv(made / course.KEY).set_index("student").loc[AWKWARD]
     _, printed = execute(
         made / course.SOLUTIONS / key.folder / "assignment.ipynb",
+        tmp_path,
         "print(np.hstack(list(answers.values())).tolist())",
     )[-1]
     share, real, *pairs = json.loads(printed)

@@ -12,14 +12,15 @@ from papermill.parameterize import parameterize_notebook
 from tqdm import tqdm
 
 from pcastab import checks, parameters
-from pcastab.paths import NOTEBOOKS, SOURCES
+from pcastab.paths import NOTEBOOKS
+from pcastab.publishing.build import QUICK
+from pcastab.publishing.cells import tags, without
 from pcastab.teaching.assignment import answer_key, draw_assignment
 from pcastab.teaching.class_list import Student
-from pcastab.teaching.edition import has_exercises, student_edition, tags, without
+from pcastab.teaching.edition import has_exercises, student_edition
 from pcastab.teaching.folder import RECORD, CourseFolder
 
 TEMPLATE = Path(__file__).with_name("assignment.ipynb")
-CLASS_SIZES = SOURCES / "book" / "parameters" / "quick.yml"
 CHAPTERS = "students/chapters"
 ASSIGNMENTS = "students/assignments"
 TABLE = "birds.csv"
@@ -42,7 +43,7 @@ def course_seed(folder: CourseFolder, seed: int | None) -> int:
 
 def write_chapters(folder: CourseFolder) -> int:
     """Write the student's copy of each chapter that has exercises, and count them."""
-    sizes = parameters.read_file(CLASS_SIZES)
+    sizes = parameters.read_file(QUICK)
     notebooks = {path.stem: nbformat.read(path, 4) for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
     chapters = {name for name, notebook in notebooks.items() if has_exercises(notebook)}
     for name in sorted(chapters):

@@ -1,11 +1,11 @@
 """Turn one of the book's notebooks into the student's copy."""
 
-import posixpath
 import re
-from copy import deepcopy
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
+
+from pcastab.publishing.cells import tags, with_values, without
 
 _FOLDED = {"hide-input", "remove-input", "hide-cell", "remove-cell"}
 _LINK = re.compile(r"\[([^\[\]]+)\]\(([\w./-]+)\.(ipynb|md)(#[^)\s]*)?\)")
@@ -16,19 +16,8 @@ _ADVICE = """\
 > your answer, then run that cell and the check below it."""
 
 
-def tags(cell: NotebookNode) -> set[str]:
-    return set(cell.metadata.get("tags", []))
-
-
 def has_exercises(notebook: NotebookNode) -> bool:
     return any("exercise" in tags(cell) for cell in notebook.cells)
-
-
-def without(notebook: NotebookNode, tag: str) -> NotebookNode:
-    """Copy a notebook, leaving out the cells that have a tag."""
-    copy = deepcopy(notebook)
-    copy.cells = [cell for cell in copy.cells if tag not in tags(cell)]
-    return copy
 
 
 def student_edition(
@@ -41,7 +30,7 @@ def student_edition(
     """
 
     def relink(link: re.Match[str]) -> str:
-        beside = link[3] == "ipynb" and posixpath.normpath(link[2]) in chapters
+        beside = link[3] == "ipynb" and link[2] in chapters
         return link[0] if beside else f"{link[1]} (in the book)"
 
     edition = without(notebook, "solution")
@@ -57,17 +46,8 @@ def student_edition(
         if "check" in tags(cell):
             cell.source = f"# Run this cell to check your answer.\n{cell.source}"
         if "parameters" in tags(cell):
-            cell.source = _with_values(cell.source, sizes)
+            cell.source = with_values(cell.source, sizes)
             cells.append(new_markdown_cell(_ADVICE, id="student-edition"))
         cells.append(cell)
     edition.cells = cells
     return edition
-
-
-def _with_values(source: str, values: dict[str, object]) -> str:
-    """Rewrite the one-line assignments that `values` names, and keep their comments."""
-
-    def rewrite(line: re.Match[str]) -> str:
-        return f"{line[1]} = {values[line[1]]!r}" if line[1] in values else line[0]
-
-    return re.sub(r"^(\w+) = .*?(?=  #|$)", rewrite, source, flags=re.MULTILINE)

@@ -5,6 +5,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from pcastab.files import replacing
+
 RECORD = "instructor/record.json"
 
 
@@ -31,16 +33,10 @@ class CourseFolder:
             self.kept.append(path)
             return
         if found != digest:
-            _replace(path, content)
+            with replacing(path) as draft:
+                draft.write_bytes(content)
         self.record["files"][name] = digest
 
     def save_record(self) -> None:
-        _replace(self.root / RECORD, json.dumps(self.record, indent=1).encode())
-
-
-def _replace(path: Path, content: bytes) -> None:
-    # Half a file would pass for an edited one, and be kept for ever.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
+        with replacing(self.root / RECORD) as draft:
+            draft.write_text(json.dumps(self.record, indent=1))
