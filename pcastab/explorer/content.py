@@ -13,7 +13,7 @@ from pcastab.simulation.design import FACTORS, MEASURES, Cell
 from pcastab.simulation.study import Study
 from pcastab.structures import population_axes
 
-MAX_CELLS = 3000
+MAX_CELLS = 2500
 BARS = 45
 # The columns of `summary` that are shown, and the decimals that each keeps.
 DECIMALS = {

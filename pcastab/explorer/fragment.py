@@ -13,7 +13,7 @@ def explorer_html(study: Study) -> str:
     """Return an interactive view of a study, as a self-contained HTML fragment.
 
     Show it in a notebook with `IPython.display.HTML`, or write it to a UTF-8 file. To stay under
-    3 MB it shows at most 3,000 cells: a larger grid is thinned evenly, and the view says so.
+    3 MB it shows at most 2,500 cells: a larger grid is thinned evenly, and the view says so.
 
     Examples
     --------

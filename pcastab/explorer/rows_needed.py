@@ -25,7 +25,7 @@ def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
         return f"{short[-1]:,} to {enough:,}", "from the simulation"
     predicted = _predicted(series.iloc[0], design)
     if sizes[-1] < predicted < np.inf:
-        return f"about {predicted:,.0f}", "first-order theory, which runs low"
+        return f"about {predicted:,.0f}", "first-order theory, often too few"
     return f"over {sizes[-1]:,}", "from the simulation"
 
 
