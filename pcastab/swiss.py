@@ -85,13 +85,14 @@ class Findings:
     matrix: str
     resamples: int
     long_run: int
+    min_cosine: float
     seed: int
     from_rows: bool
 
     @property
     def source(self) -> str:
         """The sentence that tells a reader where these figures come from."""
-        settings = f"{self.resamples:,} resamples, seed {self.seed}"
+        settings = f"{self.resamples:,} resamples, seed {self.seed}, cut-off {self.min_cosine}"
         if self.from_rows:
             return f"The Swiss Army figures here were computed from the rows ({settings})."
         return (
@@ -100,15 +101,21 @@ class Findings:
         )
 
 
-def findings(*, matrix: str = "correlation", resamples: int = 1000, seed: int = 0) -> Findings:
+def findings(
+    *,
+    matrix: str = "correlation",
+    resamples: int = 1000,
+    min_cosine: float = metrics.MIN_COSINE,
+    seed: int = 0,
+) -> Findings:
     """Analyse both tables or, if their rows cannot be had, read the stored analysis.
 
-    Show `source` wherever the figures appear: the stored ones keep their own `resamples` and
-    `seed`. They exist for the correlation matrix only.
+    Show `source` wherever the figures appear: the stored ones keep their own `resamples`,
+    `min_cosine` and `seed`. They exist for the correlation matrix only.
     """
     checks.one_of("matrix", matrix, eigen.MATRICES)
     if datasets.swiss_heads_available():
-        return _assemble(*_analyse(matrix, resamples, seed), from_rows=True)
+        return _assemble(*_analyse(matrix, resamples, min_cosine, seed), from_rows=True)
     found = stored()
     if matrix != found.matrix:
         raise ValueError(
@@ -124,7 +131,7 @@ def stored(folder: Path = DERIVED) -> Findings:
 
 def derive(folder: Path = DERIVED) -> None:
     """Store the analysis of the rows at the default parameters."""
-    summary, draws = _analyse("correlation", PAPER_RESAMPLES, seed=0)
+    summary, draws = _analyse("correlation", PAPER_RESAMPLES, metrics.MIN_COSINE, seed=0)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / SUMMARY_FILE).write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
     draws.to_csv(folder / DRAWS_FILE, index=False, float_format="%.6f", lineterminator="\n")
@@ -138,7 +145,9 @@ def resampled_ratios(values: Array, sample_values: Array, n: int, reading: str) 
     return ratios
 
 
-def _analyse(matrix: str, resamples: int, seed: int) -> tuple[dict[str, Any], pd.DataFrame]:
+def _analyse(
+    matrix: str, resamples: int, min_cosine: float, seed: int
+) -> tuple[dict[str, Any], pd.DataFrame]:
     """Return the figures as they are stored: plain values, and a row for each resample."""
     resamples = checks.whole("resamples", resamples, 1, MAX_RESAMPLES)
     seed = checks.whole("seed", seed, 0)
@@ -147,7 +156,9 @@ def _analyse(matrix: str, resamples: int, seed: int) -> tuple[dict[str, Any], pd
     soldiers, draws = {}, []
     for sex, rows in tables.items():
         resampled = bootstrap(rows, matrix, resamples=resamples, rng=seed)
-        diagnosis = pcastab.diagnose(rows, matrix=matrix, resamples=resamples, rng=seed)
+        diagnosis = pcastab.diagnose(
+            rows, matrix=matrix, resamples=resamples, min_cosine=min_cosine, rng=seed
+        )
         soldiers[sex] = {
             "n": len(rows),
             "covariance": rows.cov().to_dict("list"),
@@ -171,7 +182,9 @@ def _analyse(matrix: str, resamples: int, seed: int) -> tuple[dict[str, Any], pd
         columns += ["cosine11", "cosine12", "cosine21", "cosine22"]
         numbers = np.hstack([resampled.values, resampled.overlaps.reshape(-1, 4)])
         draws.append(pd.DataFrame(numbers, columns=columns).assign(sex=sex))
-    settings = {"matrix": matrix, "resamples": resamples, "long_run": long_run, "seed": seed}
+    settings = dict(
+        matrix=matrix, resamples=resamples, long_run=long_run, min_cosine=min_cosine, seed=seed
+    )
     table_2 = _table_2(tables, matrix, long_run, np.random.default_rng(seed))
     return {"settings": settings, "soldiers": soldiers, "table_2": table_2}, pd.concat(draws)
 

@@ -102,8 +102,7 @@ def _table_2(found: Findings) -> list[Claim]:
     for (sex, component), printed in PRINTED_TABLE_2.items():
         ours = [table.loc[sex, component, reading].loc[list(STATISTICS)] for reading in READINGS]
         sentences = [
-            "{}: {} [{}, {}]; {} of the 3 printed figures within the error of 1,000 "
-            "resamples.".format(
+            "{}: {} [{}, {}], which fits {} of the 3 printed figures.".format(
                 READING_NAMES[reading].capitalize(),
                 *map(_with_error, figures["value"], figures["mcse"]),
                 figures["fits"].sum(),
@@ -149,7 +148,7 @@ def _stability(found: Findings) -> list[Claim]:
         Claim(
             "The women's ratio above 1",
             f"The women's PC1 ratio exceeds 1 with bootstrap probability {PRINTED_ABOVE_ONE}.",
-            f"{words(women)}.",
+            f"The probability is {words(women)}.",
             verdict(*_fits(PRINTED_ABOVE_ONE, women)),
         ),
         Claim(
