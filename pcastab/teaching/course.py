@@ -14,7 +14,7 @@ from tqdm import tqdm
 from pcastab import checks, parameters
 from pcastab.paths import NOTEBOOKS
 from pcastab.publishing.build import QUICK
-from pcastab.publishing.cells import tags, without
+from pcastab.publishing.cells import tags, with_values, without
 from pcastab.teaching.assignment import answer_key, draw_assignment
 from pcastab.teaching.class_list import Student
 from pcastab.teaching.edition import has_exercises, student_edition
@@ -102,6 +102,7 @@ def _with_parameters(template: nbformat.NotebookNode, values: dict[str, object])
     for cell in notebook.cells:
         if "injected-parameters" in tags(cell):
             cell.id = "injected"  # papermill's is random, and each run would differ
+            cell.source = with_values(cell.source, values)  # papermill writes José as Jos\xe9
         if "parameters" in tags(cell):
             cell.metadata.jupyter = {"source_hidden": True}
     return nbformat.writes(notebook)
