@@ -30,7 +30,7 @@ def scree(selection: Selection, ax: Axes | None = None) -> Axes:
     shown = max(USUAL_COMPONENTS, kept + 5)
     values, limits = selection.eigenvalues[:shown], selection.thresholds[:shown]
     k = np.arange(1, len(values) + 1)
-    logarithmic = values[0] > 12 * values[min(kept, len(values) - 1)]
+    logarithmic = values[0] > 12 * values[min(kept + 1, len(values) - 1)]
     floor = 0.6 * values[-1] if logarithmic else 0
 
     steps = np.arange(len(values) + 1) + 0.5

@@ -6,7 +6,7 @@ import numpy as np
 
 from pcastab.eigen import Array, eigenpairs, reciprocal_root
 
-LEAST_NOISE = 1e-8  # of a column's variance; a column that others determine would have none
+LEAST_NOISE = 1e-12  # of a column's variance; a column that others determine would have none
 
 
 class Fit(NamedTuple):

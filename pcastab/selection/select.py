@@ -128,7 +128,7 @@ def _nonzero_eigenvalues(standardised: Array, centred: Array) -> Array:
     n, p = centred.shape
     tall = standardised if p < n else standardised.T
     values = eigenvalues(tall.T @ tall)[: n - 1]
-    rank = np.count_nonzero(values > 1e-13 * values[0])
+    rank = np.count_nonzero(values > 1e-11 * values[0])
     if centred is not standardised:  # products would lose the columns with small units
         values = np.linalg.svdvals(centred if p < n else centred.T) ** 2
     return values[:rank] / (n - 1)
