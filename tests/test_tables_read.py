@@ -163,7 +163,8 @@ def test_what_is_skipped_is_named(read):
         (CLEAN + "1,inf,3\n", "infinite in row 13 (line 14"),
         (CLEAN + "1,<5,3\n1,<5,4\n", "“<5” in row 13"),
         ("a\tb\n1,234\t5\n2,345\t7\n3,456\t6\n", "may mean 1234 or 1.234"),
-        ("a;b\n1.234;5\n987;7\n3.456;6\n", "may mean 1.234 or 1234"),
+        ("a;b\n1.234;5\n2.345;7\n3.456;6\n", "may mean 1.234 or 1234"),
+        ("a\tb\n1.234\t5\n987\t7\n3.456\t6\n", "may mean 1.234 or 1234"),
         ("a;b\n0.125;5\n1.375;7\n1,234;6\n", "“1,234” on line 4"),
         (CLEAN.replace("length", "Länge").encode("cp1252"), "--encoding"),
         (CLEAN.encode("utf-16"), "--encoding"),
@@ -228,7 +229,10 @@ def test_any_written_table_is_read_back(
     layout = {"sep": style[0], "decimal": style[1], "float_format": f"%.{digits}f"}
     path = tmp_path_factory.getbasetemp() / "written.txt"
     path.write_text(title + frame.to_csv(index=False, header=header, **layout))
-    np.testing.assert_allclose(read_table(path), frame, rtol=0, atol=0.51 * 10**-digits)
+    decimal = style[1] if digits == 3 else None  # 1.234 alone can be ambiguous
+    np.testing.assert_allclose(
+        read_table(path, decimal=decimal), frame, rtol=0, atol=0.51 * 10**-digits
+    )
 
 
 @settings(max_examples=200)

@@ -75,10 +75,10 @@ def choose(
         cells = unclear[:, j]
         has_comma = abs(point[cells, j]) > abs(comma[cells, j])
         vote = votes[j] or in_table
-        if not vote and not has_comma.any():
-            vote = 1
-        elif not vote and separator == ";":
-            vote = -1
+        if not vote and separator == ";":  # as saved where the comma is the decimal mark
+            vote = -int(has_comma.all())
+        elif not vote:
+            vote = int(not has_comma.any())
         taken = (point if vote > 0 else comma)[cells, j]
         # 987 beside 1.234 suggests thousands, whatever the other columns say.
         whole = abs(values[is_number[:, j] & ~cells, j])

@@ -1,0 +1,165 @@
+"""The diagnosis as text, JSON, a page and plots, and the command that prints it."""
+
+import dataclasses
+import json
+import re
+import subprocess
+import sys
+from base64 import b64decode
+from html import escape
+from xml.etree import ElementTree
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pcastab
+from pcastab.cli import main
+from pcastab.diagnosis import report
+from pcastab.plots import diagnosis as plots
+
+ODD_NAMES = ["<b>x</b> & y", r"$\cost$", "_mass\x1b[31m", "体重 {{ 1 }}"]
+
+
+@pytest.fixture(scope="module")
+def frame():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(rng.normal(size=(80, 4)) + 2 * rng.normal(size=(80, 1)), columns=ODD_NAMES)
+
+
+@pytest.fixture(scope="module")
+def result(frame):
+    return pcastab.diagnose(frame.assign(**{"<i>kind</i>": ["$a", "_b$"] * 40}), resamples=200)
+
+
+@pytest.fixture
+def file(frame, tmp_path):
+    frame.set_axis(list("abcd"), axis=1).to_csv(tmp_path / "table.csv")
+    return str(tmp_path / "table.csv")
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def test_the_sentences_follow_the_verdicts(result):
+    headline, first, second = report.sentences(result)[:3]
+    assert "80 rows and 4 columns, one component stands above the noise" in headline
+    assert first.startswith(f"PC1 ({result.eigenvalues[0] / 4:.0%} of the variance) is stable")
+    assert "does not stand above the noise, and cannot be called stable" in second
+    assert set(result.notes) <= set(report.sentences(result))
+
+
+def test_a_stable_plane_of_mixed_axes_is_said_to_be(result):
+    groups = pd.DataFrame({"first": [1, 2], "last": [1, 3], "p_stable": 0.97, "stable": True})
+    mixed = dataclasses.replace(result, groups=groups)
+    assert report.verdicts(mixed)[-1].startswith("PC2 and PC3 mix, but their plane is stable")
+
+
+def test_a_probability_under_the_threshold_is_not_rounded_up_to_it(result):
+    components = result.components.assign(p_stable=[1.0, 0.8999], rows_needed=[12.0, np.inf])
+    changed = dataclasses.replace(result, components=components)
+    assert list(report.component_table(changed)["P(stable)"]) == [">99%", "89%"]
+    assert "No finite number" in report.verdicts(changed)[2]
+
+
+@given(st.integers(1, 10**9))
+def test_rows_needed_are_rounded_up_a_little(rows):
+    assert rows <= int(report.rows_text(rows).replace(",", "")) <= 1.1 * rows
+
+
+def test_json_is_strict_and_complete():
+    result = pcastab.diagnose([[1, 2], [2, 1], [3, 4], [4, 3], [np.nan, 5]], resamples=50)
+    data = json.loads(result.to_json(), parse_constant=pytest.fail)
+    assert (data["n"], data["p"], data["columns"]) == (4, 2, ["x1", "x2"])
+    assert data["eigenvalues"] == pytest.approx([1.6, 0.4])
+    assert data["components"][1]["ratio"] is None
+    assert data["components"][0]["loadings"] == pytest.approx([0.5**0.5] * 2)
+    assert set(result.components) < set(data["components"][0])
+
+
+def test_names_stay_text_on_a_self_contained_page(result, recwarn):
+    page = result.to_html()
+    assert escape(ODD_NAMES[0]) in page
+    assert not re.search("<b>x|<i>|<script|\x1b", page)
+    addresses = re.findall(r'(?:src|href)="([^"]*)"', page)
+    assert all(address.startswith("data:") for address in addresses)
+    pictures = [b64decode(a.split(",")[1]) for a in addresses if "svg" in a[:20]]
+    assert len(pictures) == 4
+    for picture in pictures[2:]:
+        assert {*ODD_NAMES[:2], ODD_NAMES[3]} <= set(ElementTree.fromstring(picture).itertext())
+    assert not recwarn.list
+    assert not plt.get_fignums()
+
+
+def test_names_cannot_steer_a_terminal(result):
+    assert "_mass�[31m" in report.to_text(result)
+
+
+def test_the_loadings_plot_shows_the_loadings(result):
+    ax = plots.loadings(result, [2])
+    np.testing.assert_array_equal(ax.lines[0].get_xdata(), result.loadings[2])
+    ends = np.array(ax.collections[0].get_segments())[:, :, 0]
+    np.testing.assert_array_equal(ends.T, [result.loadings_low[2], result.loadings_high[2]])
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_a_biplot_draws_every_row_in_its_group(result):
+    ax = plots.biplot(result, by="<i>kind</i>")
+    ax.figure.canvas.draw()
+    drawn = {c.get_label().strip(): c.get_offsets() for c in ax.collections}
+    np.testing.assert_array_equal(drawn[r"_b\$"], result.scores[1::2, :2])
+
+
+def test_a_wide_table_shows_the_columns_that_weigh_most():
+    rng = np.random.default_rng(1)
+    rows = rng.normal(size=(20, 600))
+    rows[:, 500:505] += 20 * rng.normal(size=(20, 1))
+    result = pcastab.diagnose(rows, matrix="covariance", resamples=50)
+    names = [label.get_text() for label in plots.loadings(result).get_yticklabels()]
+    assert len(names) == plots.MOST_COLUMNS
+    assert {f"x{j}" for j in range(501, 506)} <= set(names)
+    assert len(report.to_text(result).splitlines()) < 60
+
+
+def test_a_table_with_one_axis_can_be_shown():
+    result = pcastab.diagnose(np.outer(np.arange(12.0) % 5, [1, 2]), resamples=50)
+    assert result.to_html().count("<figure>") == 3
+    assert len(result.plot().axes) == 3
+
+
+def test_the_command_agrees_with_the_function(file, frame, tmp_path, capsys):
+    page = tmp_path / "report.html"
+    options = ["--matrix", "covariance", "--exclude", "d", "--seed", "3", "--resamples", "200"]
+    assert main(["diagnose", file, *options, "--json", "--html", str(page)]) == 0
+    data = json.loads(capsys.readouterr().out)
+    expected = pcastab.diagnose(frame.iloc[:, :3], matrix="covariance", rng=3, resamples=200)
+    assert data["eigenvalues"] == pytest.approx(np.linalg.eigvalsh(frame.iloc[:, :3].cov())[::-1])
+    assert data["components"][1]["p_stable"] == pytest.approx(expected.components.p_stable[2])
+    assert data["summary"][0] in page.read_text("utf-8")
+
+
+def test_the_page_never_replaces_data(file, tmp_path, capsys):
+    source, link, other = tmp_path / "table.csv", tmp_path / "link.html", tmp_path / "other.csv"
+    link.symlink_to(source)
+    before = source.read_bytes()
+    other.write_bytes(before)
+    for target in (source, link, other, tmp_path, tmp_path / "absent" / "report.html"):
+        assert main(["diagnose", file, "--html", str(target)]) == 1
+        assert "--html" in capsys.readouterr().err
+    assert source.read_bytes() == other.read_bytes() == before
+
+
+def test_a_text_report_loads_no_plotting_library(file):
+    code = (
+        "import sys; from pcastab.cli import main; main(sys.argv[1:]); "
+        "sys.exit(bool({'matplotlib', 'statsmodels', 'pingouin'} & set(sys.modules)))"
+    )
+    run = subprocess.run([sys.executable, "-c", code, "diagnose", file], capture_output=True)
+    assert run.returncode == 0, run.stderr
+    assert b"PC1" in run.stdout
