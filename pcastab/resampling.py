@@ -7,6 +7,7 @@ instability that we want to measure.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,12 +54,24 @@ class Bootstrap:
         return to_angle(np.diagonal(self.overlaps, axis1=1, axis2=2).clip(0, 1))
 
     def value_interval(self, level: float = 0.95) -> Array:
-        """Return the lower and upper percentiles of the eigenvalues: (2, eigenvalues)."""
-        return _percentiles(self.values, level)
+        """Return the ends of intervals for the population's eigenvalues: (2, eigenvalues).
+
+        Sampling pushes eigenvalues apart, and resampling does so again, so percentiles would lean
+        the wrong way. These are normal intervals for the logarithm, stretched on the other side
+        by twice the resamples' drift: near a tie, the drift understates the sample's own bias.
+        """
+        values = self.sample.values
+        # A resample of few distinct rows has eigenvalues of zero.
+        logs = np.log((self.values / np.where(values > 0, values, np.inf)).clip(0.01, 100))
+        drift, reach = logs.mean(axis=0), logs.std(axis=0) * -NormalDist().inv_cdf(_tail(level))
+        return values * np.exp([-reach - 2 * drift.clip(0), reach + 2 * (-drift).clip(0)])
 
     def vector_interval(self, level: float = 0.95) -> Array:
         """Return the lower and upper percentiles of the loadings: (2, p, axes)."""
-        return np.stack([_percentiles(axis, level) for axis in self.vectors.transpose(2, 0, 1)], -1)
+        ends = [_tail(level), 1 - _tail(level)]
+        # Sorting is several times as fast as the selection that np.quantile would do by itself.
+        found = [np.quantile(np.sort(axis), ends, axis=1) for axis in self.vectors.T]
+        return np.stack(found, axis=-1).astype(float)
 
 
 def bootstrap(
@@ -201,7 +214,5 @@ def _batches(total: int, size: int, *, slow: bool) -> Iterator[slice]:
             bar.update(batch.stop - batch.start)
 
 
-def _percentiles(draws: NDArray[np.floating], level: float) -> Array:
-    tail = (1 - checks.number("level", level, 0, 1)) / 2
-    # Sorting is several times as fast as the selection that np.quantile would do by itself.
-    return np.quantile(np.sort(draws, axis=0), [tail, 1 - tail], axis=0).astype(float)
+def _tail(level: float) -> float:
+    return (1 - checks.number("level", level, 0, 1)) / 2

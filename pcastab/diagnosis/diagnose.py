@@ -92,7 +92,7 @@ def diagnose(
     sizes = {
         "eigenvalue": values[:listed],
         "eigenvalue_low": low,
-        "eigenvalue_high": high,
+        "eigenvalue_high": high.clip(max=len(table.columns)) if matrix == "correlation" else high,
         "explained": values[:listed] / values.sum(),
         "retained": index <= selection.n_components,
         "ratio": ratios(values, n)[:listed],

@@ -60,7 +60,9 @@ class Evidence:
     def clues(self, run: range, min_cosine: ArrayLike) -> Array:
         """Return the predictors of the run's stability, in the order of `CLUES`."""
         n, p = self.rows.shape
-        share = 0.005 + 0.99 * self.share(run, min_cosine)  # 0 or 1 is not certainty
+        # A share of 0 or 1 is not certainty, least of all in a handful of rows.
+        doubt = max(0.005, 2 / n**2)
+        share = doubt + (1 - 2 * doubt) * self.share(run, min_cosine)
         log_odds, width = np.log(share / (1 - share)), p / (n + p)
         gap = min(self.gaps[run.start], self.gaps[run.stop], 6)
         return np.stack(np.broadcast_arrays(1.0, log_odds, gap, width, log_odds * width), axis=-1)
@@ -78,8 +80,11 @@ def _gap_scores(influence: Influence) -> Array:
     along = (np.diff(influence.stretches, axis=1) ** 2).mean(axis=0)
     across = 4 * (influence.neighbour_turns() ** 2).mean(axis=0)
     # Noise parts a tied pair both along its axes and across them, so the larger source counts.
-    variance = np.maximum(along, (along + across) / 2).clip(1e-12) / len(influence.scores)
-    return np.r_[np.inf, -np.diff(np.log(influence.values)) / np.sqrt(variance), np.inf]
+    variance, n = np.maximum(along, (along + across) / 2), len(influence.scores)
+    # A few rows can show almost no spread, so ten rows of the normal's variance, 4, are mixed in.
+    variance = (n * variance + 10 * 4) / (n + 10)
+    # With n − 3, two correlated columns give Fisher's z.
+    return np.r_[np.inf, -np.diff(np.log(influence.values)) * np.sqrt((n - 3) / variance), np.inf]
 
 
 def smallest_cosine(overlaps: Array, run: range) -> Array:

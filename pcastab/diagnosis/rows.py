@@ -14,7 +14,7 @@ from pcastab.metrics import max_angle
 
 # Forty equally likely errors of a gap, in standard errors, and then the ends of a 95% range.
 _ERRORS = np.array([NormalDist().inv_cdf(q) for q in [*np.arange(0.5, 40) / 40, 0.025, 0.975]])
-_SIZES = np.geomspace(1e-2, 1e4, 140)  # multiples of the size at which the mean turn is the bound
+_SIZES = np.geomspace(0.5, 500, 60)  # multiples of the size at which the mean turn is the bound
 _SPARE_ROWS = 5  # the large-sample theory can ask for less than one row
 
 
@@ -42,15 +42,18 @@ def first_order_rows(influence: Influence, k: int, min_cosine: float) -> Array:
     mean_turn = leverage(plausible) ** 2 @ turning + 1e-12
     # An axis that hardly turns can still swap places with its neighbour.
     clearance = (plausible / spread).min(axis=1)
-    sizes = _SIZES * max(mean_turn[-1] / bound, 1 / clearance[-1] ** 2)
+    scale = np.maximum(mean_turn / bound, 1 / clearance**2)
+    scale[:-3] = scale[-1]  # the curves to be averaged share their sizes
+    sizes = np.outer(scale, _SIZES)
     turns = turn_covariance(moments, values, k)
     chances = np.minimum(
-        chance_below(np.outer(bound / mean_turn, sizes), turns / max(turns.trace(), 1e-300)),
-        ndtr(np.outer(clearance, np.sqrt(sizes))),
+        chance_below(sizes * bound / mean_turn[:, None], turns / max(turns.trace(), 1e-300)),
+        ndtr(np.sqrt(sizes) * clearance[:, None]),
     )
-    curves = np.array([chances[:-3].mean(axis=0), *chances[:-4:-1]])
-    logs = [np.interp(CHANCE, curve, np.log(sizes), right=inf) for curve in curves]
-    return np.exp(logs) + _SPARE_ROWS
+    curves = [chances[:-3].mean(axis=0), *chances[:-4:-1]]
+    logs = [np.interp(CHANCE, curve, np.log(_SIZES), right=inf) for curve in curves]
+    found = scale[[-1, -1, -2, -3]] * np.exp(logs) + _SPARE_ROWS
+    return np.where(found < 1e15, found, inf)
 
 
 def margin(n: int, allowance: Array | float) -> Array:

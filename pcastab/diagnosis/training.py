@@ -26,7 +26,7 @@ def train(tables: int = 10_000, seed: int = 0) -> dict[str, Any]:
     """Simulate `tables` tables, and return the calibration that fits them."""
     from statsmodels.discrete.discrete_model import Logit
 
-    tables, seed = checks.whole("tables", tables, 1000), checks.whole("seed", seed, 0)
+    tables, seed = checks.whole("tables", tables, 500), checks.whole("seed", seed, 0)
     cases: dict[str, list[tuple[Array, Array]]] = {"axis": [], "group": []}
     plans = []
     for number in trange(tables, desc="Simulating", unit=" tables", leave=False, disable=None):

@@ -1,0 +1,104 @@
+"""First-order theory and planning, against closed forms and plain simulation."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.stats import norm
+
+from pcastab import covariance, pca, plan_rows, population_axes, sample
+from pcastab.diagnosis.theory import Influence, chance_below, predict_stability
+
+COV = covariance("ar1", 4, 0.5) * np.outer([1, 1.5, 1, 2], [1, 1.5, 1, 2])
+
+
+def simulated(population, cov, n, matrix, k=0, min_cosine=0.95, size=3000):
+    compute = np.cov if matrix == "covariance" else np.corrcoef
+    matrices = [compute(rows.T) for rows in sample(population, cov, n, rng=7, size=size)]
+    axes = np.linalg.eigh(matrices).eigenvectors[..., -1 - k]
+    return np.mean(abs(axes @ population_axes(cov, matrix).vectors[:, k]) >= min_cosine)
+
+
+@given(ratio=st.floats(1.01, 50), n=st.integers(5, 5000))
+def test_two_variables_follow_the_normal_law(ratio, n):
+    deviation = np.sqrt(ratio / (n - 1)) / (ratio - 1)
+    expected = 2 * norm.cdf(np.sqrt(1 - 0.95**2) / deviation) - 1
+    assert predict_stability(np.diag([ratio, 1]), n) == pytest.approx(expected, abs=1e-6)
+
+
+def test_pearsons_approximation_is_close_in_the_upper_half():
+    weights = np.array([1, 0.4, 0.1, 0.1])
+    draws = np.random.default_rng(0).chisquare(1, (100_000, 4)) @ weights
+    levels = [0.5, 0.8, 0.95, 0.99]
+    assert_allclose(chance_below(np.quantile(draws, levels), np.diag(weights)), levels, atol=0.015)
+
+
+@pytest.mark.parametrize("matrix", ["covariance", "correlation"])
+def test_influence_is_the_derivative_of_the_matrix(matrix):
+    rows = sample("t", COV, 2000, rng=0)
+    values, vectors = pairs = pca(rows, matrix)
+    weights = np.ones(2000)
+    weights[5] += 0.01
+    moved = np.cov(rows.T, aweights=weights, ddof=0) * 2000 / 1999
+    if matrix == "correlation":
+        moved /= np.sqrt(np.outer(moved.diagonal(), moved.diagonal()))
+    change = (vectors.T @ moved @ vectors - np.diag(values)) / np.sqrt(np.outer(values, values))
+    influence = Influence(rows, matrix, pairs)
+    assert_allclose(influence.turns(1)[5], change[:, 1] * 2000 / 0.01, atol=0.01)
+    assert_allclose(influence.stretches[5], change.diagonal() * 2000 / 0.01, atol=0.01)
+
+
+@pytest.mark.parametrize("matrix", ["covariance", "correlation"])
+@pytest.mark.parametrize("population", ["normal", "vale-maurelli", "t"])
+def test_theory_meets_simulation_at_small_angles(population, matrix):
+    rows = None if population == "normal" else sample(population, COV, 300_000, rng=0)
+    theory = predict_stability(COV, 400, matrix=matrix, rows=rows, min_cosine=0.997)
+    expected = simulated(population, COV, 400, matrix, min_cosine=0.997, size=1500)
+    assert theory == pytest.approx(expected, abs=0.045)
+
+
+def test_normal_moments_equal_those_of_many_normal_rows():
+    options = {"n": [50, 200, 800], "component": 2, "matrix": "correlation"}
+    from_rows = predict_stability(COV, rows=sample("normal", COV, 300_000, rng=0), **options)
+    assert_allclose(predict_stability(COV, **options), from_rows, atol=0.005)
+
+
+def test_a_tie_has_no_chance_and_no_plan():
+    cov = covariance("cs", 4, 0.5)
+    assert predict_stability(cov, 10**6, component=2) == 0
+    assert plan_rows(cov, component=2) == np.inf
+
+
+@pytest.mark.parametrize(
+    ("population", "cov", "matrix", "k"),
+    [
+        ("normal", COV, "covariance", 0),
+        ("vale-maurelli", COV, "correlation", 0),
+        ("t", COV, "covariance", 1),
+        ("normal", [[1, 0.2], [0.2, 1]], "correlation", 0),  # no turn: the axes can only swap
+        ("normal", np.diag([1.12, 1]), "covariance", 0),  # more rows than are drawn
+    ],
+)
+def test_planned_samples_are_stable_95_times_in_100(population, cov, matrix, k):
+    n = plan_rows(cov, population, matrix=matrix, component=k + 1)
+    assert 0.93 <= simulated(population, cov, n, matrix, k, size=2000) <= 0.97
+
+
+def test_planning_honours_the_chance_and_the_cut_off():
+    n = plan_rows(COV, chance=0.7, min_cosine=0.99)
+    assert simulated("normal", COV, n, "covariance", min_cosine=0.99) == pytest.approx(
+        0.7, abs=0.03
+    )
+
+
+def test_an_overwhelming_component_needs_the_fewest_rows():
+    assert plan_rows(np.diag([1e6, 1])) == 3
+
+
+@pytest.mark.parametrize(
+    "bad", [{"component": 5}, {"chance": 1}, {"replicates": 50}, {"population": "gauss"}]
+)
+def test_bad_plans_are_named(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        plan_rows(COV, **bad)
