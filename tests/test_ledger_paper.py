@@ -113,7 +113,17 @@ def test_a_figure_on_its_bound_gets_no_verdict_and_casts_no_vote():
     row = judged(3, close)
     assert row.verdict is Verdict.NOT_COVERED
     assert "too close to call" in row.ours
-    assert judged(3, invented(**WORLDS[3](1)), another=close).verdict is Verdict.REPRODUCED
+    row = judged(3, invented(**WORLDS[3](1)), another=close)
+    assert row.verdict is Verdict.REPRODUCED
+    assert "too close to call with another" in row.ours
+
+
+@pytest.mark.parametrize(
+    ("replicates", "verdict"), [(20, Verdict.NOT_COVERED), (100, Verdict.REPRODUCED)]
+)
+def test_seeing_no_stable_axis_proves_little_in_a_short_run(replicates, verdict):
+    study = invented(GRID | {"replicates": replicates}, angle2=stable(lambda c: 0))
+    assert judged(8, study).verdict is verdict
 
 
 def test_the_floor_is_not_held_against_cells_outside_table_1():

@@ -20,6 +20,7 @@ class Finding(NamedTuple):
 
     text: str
     verdict: Verdict = Verdict.NOT_COVERED
+    too_close: bool = False
 
 
 def judge(text: str, *margins: Estimate) -> Finding:
@@ -37,7 +38,7 @@ def judge(text: str, *margins: Estimate) -> Finding:
         return Finding(text, Verdict.DIFFERS)
     if (values > STANDARD_ERRORS * errors).all():
         return Finding(text, Verdict.REPRODUCED)
-    return Finding(f"{text} This is too close to call.")
+    return Finding(f"{text} This is too close to call.", too_close=True)
 
 
 def above(estimate: Estimate, bound: float) -> Estimate:
@@ -83,8 +84,12 @@ def rival(study: Study) -> str | None:
 
 
 def average(study: Study, measure: str, by: str | Sequence[str], component: int = 1) -> Estimate:
-    """Average a column of `Study.summary` over the cells at each level of `by`."""
-    return _pooled(study, measure, by, component, lambda means: means)
+    """Average a column of `Study.summary` over the cells at each level of `by`.
+
+    If all replicates agree, the error is 1 / replicates and not nil: the rule of three.
+    """
+    value, mcse = _pooled(study, measure, by, component, lambda means: means)
+    return Estimate(value, mcse.mask(value.isin([0, 1]), 1 / study.design.replicates))
 
 
 def contrast(

@@ -91,7 +91,7 @@ STATEMENTS = {
     ),
     14: Statement(
         "For PC2 under CS the ratio tells nothing.",
-        f"an AUC within {ratio.USELESS} of 0.5",
+        f"an AUC within {ratio.USELESS} of 0.5, at the smallest p",
         ratio.cs_second_ratio_fails,
     ),
     15: Statement(
@@ -101,7 +101,7 @@ STATEMENTS = {
     ),
     16: Statement(
         "The covariance structure matters most; with a clear one, even n = 10 is enough.",
-        f"the largest share, and P above {axes.HIGH} at n = 10",
+        f"the largest share, and with n = 10, P above {axes.HIGH} for Toeplitz at the highest ρ",
         axes.structure_matters_most,
     ),
 }
@@ -126,31 +126,39 @@ def claims(settings: Settings) -> list[Claim]:
 
 
 def claim(number: int, studies: Studies) -> Claim:
-    """Judge one claim, quoting the first other reading that gives the opposite verdict."""
-    statement = STATEMENTS[number]
-    text, verdict = _examine(number, studies.main, studies)
-    if verdict in (Verdict.REPRODUCED, Verdict.DIFFERS):
-        for name, study in studies.readings.items():
-            other = _examine(number, study, studies)
-            if other.verdict not in (verdict, Verdict.NOT_COVERED):
-                outcome = "holds" if other.verdict is Verdict.REPRODUCED else "fails"
-                text, verdict = (
-                    f"{text} With {name} the claim {outcome}. {other.text}",
-                    Verdict.DEPENDS,
-                )
-                break
-    ours = f"{text} Criterion: {statement.criterion}."
-    return Claim(str(number), statement.published, ours, verdict)
+    """Judge one claim in the main study, then under the other readings."""
+    text, verdict = _weigh(number, studies)
+    published, criterion, _ = STATEMENTS[number]
+    return Claim(str(number), published, f"{text} Criterion: {criterion}.", verdict)
 
 
 def quote(studies: Studies, *numbers: int) -> str:
     """Set claims as Markdown for a chapter: what the paper says, the verdict, and the evidence."""
-    rows = [claim(number, studies) for number in numbers]
-    return "\n\n".join(
-        f"> **The paper's claim {row.label}.** {row.published}\n>\n"
-        f"> **{row.verdict.capitalize()}.** {row.ours}"
-        for row in rows
-    )
+    boxes = []
+    for number in numbers:
+        text, verdict = _weigh(number, studies)
+        published, criterion, _ = STATEMENTS[number]
+        boxes.append(
+            f"> **The paper says** (claim {number}): {published}\n>\n"
+            f"> **{verdict.capitalize()}.** {text} *Criterion: {criterion}.*"
+        )
+    return "\n\n".join(boxes)
+
+
+def _weigh(number: int, studies: Studies) -> tuple[str, Verdict]:
+    """Quote the first other reading that overturns the verdict, or name those that still might."""
+    text, verdict, _ = _examine(number, studies.main, studies)
+    if verdict not in (Verdict.REPRODUCED, Verdict.DIFFERS):
+        return text, verdict
+    close = []
+    for name, study in studies.readings.items():
+        other = _examine(number, study, studies)
+        if other.too_close:
+            close.append(name)
+        elif other.verdict not in (verdict, Verdict.NOT_COVERED):
+            outcome = "holds" if other.verdict is Verdict.REPRODUCED else "fails"
+            return f"{text} With {name} the claim {outcome}. {other.text}", Verdict.DEPENDS
+    return text + f" It is too close to call with {' or '.join(close)}." * bool(close), verdict
 
 
 def _examine(number: int, study: Study, studies: Studies) -> Finding:

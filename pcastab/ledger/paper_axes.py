@@ -164,12 +164,13 @@ def g2_mode(study: Study) -> Finding:
 
 def global_stability_trends(study: Study) -> Finding:
     # Gₚ needs all p sample axes.
-    part = study.select(n=[n for n in study.design.n if n >= max(study.design.p)])
+    sizes = [p for p in study.design.p if p <= max(study.design.n)]
+    part = study.select(p=sizes, n=[n for n in study.design.n if n >= max(sizes, default=0)])
     steps = {f: (levels(part, f)[-1], levels(part, f)[0]) for f in _varied(part, "p", "rho", "n")}
     if other := rival(part):
         steps["population"] = ("normal", other)
     if not steps:
-        return Finding("This needs a factor to vary, with n at least as large as every p.")
+        return Finding("This needs a factor to vary, in cells with n at least as large as p.")
     cells = part.cells
 
     def changes(table: pd.DataFrame) -> pd.Series:
@@ -197,12 +198,15 @@ def structure_matters_most(study: Study, ten_rows: Study | None) -> Finding:
                 f"Share of the variance of P(PC1 stable): structure {show(lead)}, "
                 f"{FACTOR_NAMES.get(second, second)} {show(rest)}, the largest of the others."
             )
-    strong = [rho for rho in study.design.rho if rho >= max(DEFAULTS["rho"])]
-    if ten_rows and (clear := ten_rows.select(structure="toeplitz", rho=strong)):
-        each = average(clear, "p_stable", ["population", "p", "rho"])
-        margins.append(above(each, HIGH))
-        lowest = show(at(each, each.value.idxmin()))
-        parts.append(f"With n = 10, the lowest P for Toeplitz at ρ ≥ {strong[0]:g} is {lowest}.")
+    strongest = max(study.design.rho)
+    if ten_rows and "toeplitz" in study.design.structure and strongest >= max(DEFAULTS["rho"]):
+        each = average(
+            ten_rows.select(structure="toeplitz"), "p_stable", ["rho", "population", "p"]
+        )
+        margins.append(above(at(each, strongest), HIGH))
+        ends = {rho: at(each, rho) for rho in (strongest, min(study.design.rho))}
+        lowest = [f"{show(at(x, x.value.idxmin()), 2)} at ρ = {rho:g}" for rho, x in ends.items()]
+        parts.append(f"With n = 10, the lowest P under Toeplitz is {' and '.join(lowest)}.")
     if not margins:
         return Finding("This needs two structures and another factor, or Toeplitz at ρ = 0.9.")
     return judge(" ".join(parts), *margins)

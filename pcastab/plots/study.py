@@ -7,8 +7,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from pcastab.eigen import Array
 from pcastab.plots.style import INK, PAGE_WIDTH, colour, label
@@ -111,13 +111,14 @@ def ridges(ax: Axes, x: Array, densities: Mapping[str, Mapping[str, Array]]) -> 
     ax.spines["left"].set_visible(False)
 
 
-def heat_map(ax: Axes, shares: pd.DataFrame, *, identified: bool = True) -> None:
-    """Draw a table of probabilities, first row lowest, with each printed as a percentage."""
-    shades = "YlGnBu" if identified else ListedColormap([NOT_IDENTIFIED])
-    ax.pcolormesh(shares, vmin=0, vmax=1, cmap=shades, edgecolor="white", linewidth=0.5)
+def heat_map(ax: Axes, shares: pd.DataFrame, identified: NDArray[np.bool_]) -> None:
+    """Draw a table of probabilities as percentages, first row lowest, grey where not identified."""
+    shades = plt.get_cmap("YlGnBu").with_extremes(under=NOT_IDENTIFIED)
+    values = np.where(identified, shares, -1)
+    ax.pcolormesh(values, vmin=0, vmax=1, cmap=shades, edgecolor="white", linewidth=0.5)
     if max(shares.shape) <= 8:
         for (row, column), share in np.ndenumerate(shares):
-            ink = "white" if identified and share > 0.55 else INK
+            ink = "white" if values[row, column] > 0.55 else INK
             place = (column + 0.5, row + 0.5)
             ax.text(
                 *place,
