@@ -69,7 +69,16 @@ def table(frame: pd.DataFrame, caption: str, *, digits: int = 3, index: bool = F
         index=index, border=0, na_rep="–", float_format=lambda x: f"{x:.{digits}f}"
     )
     html = html.replace("<thead>", f"<caption>{escape(caption)}</caption><thead>", 1)
-    display(HTML(f'<div class="book-table tex2jax_ignore" tabindex="0">{html}</div>'))
+    # Numbers stand on the right, and words on the left.
+    columns = (frame.index.to_frame() if index else pd.DataFrame()).items()
+    worded = [
+        place
+        for place, (_, column) in enumerate([*columns, *frame.items()], start=1)
+        if column.astype(str).str.match(r"[^\W\d]{2}").mean() > 0.5 and column.dtype.kind != "f"
+    ]
+    rules = "".join(f".words-{k} tr>:nth-child({k}){{text-align:left!important}}" for k in worded)
+    classes = " ".join(["book-table", "tex2jax_ignore", *(f"words-{k}" for k in worded)])
+    display(HTML(f'<style>{rules}</style><div class="{classes}" tabindex="0">{html}</div>'))
 
 
 def check(answer: Any, expected: Any, *, tolerance: float = 1e-6) -> None:

@@ -68,6 +68,9 @@ def _parts(cell: NotebookNode, chapter: Chapter) -> Iterator[NotebookNode]:
         yield new_markdown_cell(cell.source)
     elif "remove-cell" not in tags(cell):
         code = new_code_cell(cell.source, metadata={"tags": sorted(tags(cell))})
+        routine = "check" in tags(cell) or "chapter.start(" in cell.source
+        if routine and not tags(cell) & {"hide-input", "hide-cell", "remove-input"}:
+            code.metadata.tags.append("hide-input")
         for output in cell.outputs:
             if (text := _markdown(output)) is None:
                 code.outputs.append(output)

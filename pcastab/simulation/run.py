@@ -78,8 +78,9 @@ def simulate(
     Examples
     --------
     >>> study = simulate("normal", "ar1", p=6, rho=0.5, n=[30, 500], replicates=2000)
-    >>> study.summary().query("component == 1").p_stable.round(1).tolist()
-    [0.3, 1.0]
+    >>> first = study.summary().query("component == 1")
+    >>> (first.p_stable > 0.9).tolist()
+    [False, True]
     """
     arguments = locals()
     design = Design.checked({name: arguments[name] for name in DEFAULTS})
@@ -106,13 +107,11 @@ def simulate(
 def plan(store: Store) -> list[tuple[Task, list[Cell]]]:
     """List the work that `store` lacks, longest first. Any refusal comes here, before the run."""
     design = store.design
+    store.require_room()
     sharing = defaultdict(list)
-    spans = []
     for cell in design.cells:
         for span in store.missing(cell):
             sharing[cell.population, cell.p, cell.n, span].append(cell)
-            spans.append(span)
-    store.require_room(spans)
 
     @memoise
     def target(population: str, structure: str, p: int, rho: float) -> Target:

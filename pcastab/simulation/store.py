@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ class Store(ABC):
     def write(self, cell: Cell, start: int, measures: Measures) -> None: ...
 
     @abstractmethod
-    def require_room(self, spans: list[Span]) -> None:
+    def require_room(self) -> None:
         """Refuse, before any work, results that would not fit."""
 
     @abstractmethod
@@ -73,8 +74,8 @@ class MemoryStore(Store):
     def write(self, cell: Cell, start: int, measures: Measures) -> None:
         self._held[cell][start] = measures
 
-    def require_room(self, spans: list[Span]) -> None:
-        size = sum(stop - start for start, stop in spans) * REPLICATE_BYTES
+    def require_room(self) -> None:
+        size = len(self.design.cells) * self.design.replicates * REPLICATE_BYTES
         if size > MAX_MEMORY:
             raise ValueError(
                 f"The results would take {gigabytes(size)} of memory; the limit is "
@@ -105,16 +106,24 @@ class FolderStore(Store):
         with replacing(self._folder(cell) / f"{start}-{start + len(measures)}.f32") as draft:
             draft.write_bytes(_checksum(rows) + rows)
 
-    def require_room(self, spans: list[Span]) -> None:
-        # Files take whole disk blocks, of 4 kB as a rule.
-        size = sum(((stop - start) * REPLICATE_BYTES // 4096 + 1) * 4096 for start, stop in spans)
+    def require_room(self) -> None:
+        size = 0
+        for cell in self.design.cells:
+            held = sum(stop - start for start, stop in self._spans(cell))
+            lacking = max(0, self.design.replicates - held)
+            # A file takes whole disk blocks, of 4 kB as a rule.
+            size += lacking * REPLICATE_BYTES + ceil(lacking / BLOCK) * 4096
         require_disk(self.root, size)
 
-    def _segments(self, cell: Cell) -> Iterator[tuple[int, Measures]]:
+    def _spans(self, cell: Cell) -> list[Span]:
         folder = self._folder(cell)
         names = os.listdir(folder) if folder.is_dir() else []
         found = [re.fullmatch(r"(\d+)-(\d+)\.f32", name) for name in names]
-        for start, stop in sorted((int(name[1]), int(name[2])) for name in found if name):
+        return sorted((int(name[1]), int(name[2])) for name in found if name)
+
+    def _segments(self, cell: Cell) -> Iterator[tuple[int, Measures]]:
+        folder = self._folder(cell)
+        for start, stop in self._spans(cell):
             if start < self.design.replicates:
                 with open(f"{folder}/{start}-{stop}.f32", "rb") as file:
                     checksum, rows = file.read(4), file.read()

@@ -1,0 +1,29 @@
+# A test keeps this in step with pyproject.toml. For exact versions, see constraints.txt.
+name: pcastab
+channels: [conda-forge]
+dependencies:
+  - python>=3.11
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyter-book>=1.0.4,<2
+  - matplotlib-base>=3.9
+  - numpy>=2.0
+  - pandas>=2.2
+  - papermill>=2.6
+  - pingouin>=0.5.5
+  - platformdirs>=4
+  - pooch>=1.8
+  - pyarrow>=16
+  - pyyaml>=6
+  - rdata>=0.11
+  - scipy>=1.13
+  - statsmodels>=0.14
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - jupyterlab>=4
+  - pip
+  - pip:
+      - python-calamine>=0.12
+      - sphinx-mathjax-offline>=0.0.2
+      - -e .
