@@ -1,0 +1,108 @@
+"""The small calls beside the plain way to do each, and the start-up of the commands."""
+
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.metrics import roc_auc_score, roc_curve
+from timing import command, print_table, side_by_side
+
+import pcastab
+
+rng = np.random.default_rng(0)
+
+
+def plain_cell(cov, n, replicates):
+    rows = rng.standard_normal((replicates, n, len(cov))) @ np.linalg.cholesky(cov).T
+    rows -= rows.mean(axis=1, keepdims=True)
+    return np.linalg.eigh(rows.mT @ rows)
+
+
+def plain_mardia(rows):
+    centred = rows - rows.mean(axis=0)
+    products = centred @ np.linalg.solve(centred.T @ centred / len(rows), centred.T)
+    return (products * products * products).mean(), (products.diagonal() ** 2).mean()
+
+
+def plain_summary(table):
+    marked = table.assign(stable1=table.angle1 < 18.19, stable2=table.angle2 < 18.19)
+    return marked.groupby(["population", "structure", "p", "rho", "n"]).agg(
+        ["mean", "std", "median"]
+    )
+
+
+def plain_roc(table):
+    for _, group in table.groupby(["population", "p"]):
+        for k in "12":
+            unstable, ratio = group[f"angle{k}"] > 18.19, group[f"ratio{k}"]
+            roc_auc_score(unstable, ratio), roc_curve(unstable, ratio)
+
+
+def pairs(folder):
+    """Yield a task, our way, the other way's name, and the other way."""
+    for n, p in ((100, 6), (200_000, 25)):
+        cov = pcastab.covariance("ar1", p, 0.5)
+        yield (
+            f"sample, {n:,} × {p}",
+            lambda n=n, cov=cov: pcastab.sample("normal", cov, n),
+            "scipy.stats.multivariate_normal",
+            lambda n=n, cov=cov: stats.multivariate_normal(cov=cov).rvs(n, rng),
+        )
+    for p, n, count in ((10, 100, 5000), (200, 500, 1000), (200, 50, 1000)):
+        cell = ("normal", "ar1", p, 0.5, n)
+        yield (
+            f"simulate, p = {p}, n = {n}, {count:,} replicates",
+            lambda cell=cell, count=count: pcastab.simulate(*cell, replicates=count),
+            "batched NumPy",
+            lambda c=cell, count=count: plain_cell(pcastab.covariance(*c[1:4]), c[4], count),
+        )
+    small, large = rng.standard_normal((2000, 6)), rng.standard_normal((50_000, 20))
+    yield (
+        "mardia, 2,000 × 6",
+        lambda: pcastab.mardia(small),
+        "the n × n formula",
+        lambda: plain_mardia(small),
+    )
+    yield "mardia, 50,000 × 20", lambda: pcastab.mardia(large), "–", None
+
+    # The same 5.4 million replicates, at small p so that they are soon made.
+    grid = {"p": [3, 4, 5, 6, 7, 8], "cache": folder}
+    table = pcastab.simulate(**grid).replicates()
+    yield (
+        "summary of 5.4 million, from disk",
+        lambda: pcastab.simulate(**grid).summary(),
+        "pandas groupby, in memory",
+        lambda: plain_summary(table),
+    )
+    yield (
+        "roc of 5.4 million, from disk",
+        lambda: pcastab.simulate(**grid).roc(["population", "p"]),
+        "scikit-learn, in memory",
+        lambda: plain_roc(table),
+    )
+
+
+def commands(folder):
+    for n, p in ((200, 13), (100_000, 50)):
+        rows = pcastab.sample("normal", pcastab.covariance("ar1", p, 0.7), n, rng=0)
+        pd.DataFrame(rows).add_prefix("x").to_csv(f"{folder}/{n}.csv", index=False)
+        yield f"pcastab diagnose, {n:,} × {p}", ["-m", "pcastab", "diagnose", f"{folder}/{n}.csv"]
+    yield "pcastab --help", ["-m", "pcastab", "--help"]
+    yield "import pcastab", ["-c", "import pcastab"]
+    yield "import numpy, pandas", ["-c", "import numpy, pandas"]
+    one_cell = ["-p", "population", "normal", "-p", "structure", "ar1", "-p", "p", "10"]
+    one_cell += ["-p", "rho", "0.5", "-p", "n", "100", "--out", f"{folder}/one.parquet"]
+    yield "pcastab simulate, one cell", ["-m", "pcastab", "simulate", *one_cell]
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder:
+        rows = []
+        for task, ours, name, other in pairs(folder):
+            seconds = side_by_side({"ours": ours} | ({"other": other} if other else {}), repeats=3)
+            ratio = seconds["other"] / seconds["ours"] if other else "–"
+            rows.append((task, seconds["ours"], name, ratio))
+        print_table("Functions", ["Task", "Seconds", "Compared with", "Times as fast"], rows)
+        rows = [(name, *command(*words, cache=folder)) for name, words in commands(folder)]
+        print_table("Commands", ["Command", "Seconds", "MB"], rows)

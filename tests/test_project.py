@@ -1,0 +1,83 @@
+"""The project's files agree with each other."""
+
+import re
+import subprocess
+import sys
+import tomllib
+
+import nbformat
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import pcastab
+from pcastab import parameters
+from pcastab.paths import NOTEBOOKS, SOURCES
+from pcastab.publishing.cells import tags
+from pcastab.publishing.site import chapter_names
+from pcastab.simulation.design import DEFAULTS
+
+PROJECT = tomllib.loads((SOURCES / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+WITHOUT_EXERCISES = {"welcome", "explorer", "conclusions", "ledger"}
+
+
+def read_yaml(name):
+    return yaml.safe_load((SOURCES / name).read_text(encoding="utf-8"))
+
+
+def test_environment_lists_the_packages_dependencies():
+    *conda, pip = read_yaml("environment.yml")["dependencies"]
+    listed = {need.replace("matplotlib-base", "matplotlib") for need in conda + pip["pip"]}
+    extras = {f"python{PROJECT['requires-python']}", "pip", "-e ."}
+    assert listed == {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["lab"], *extras}
+
+
+def test_every_dependency_is_pinned_within_its_range():
+    lines = (SOURCES / "constraints.txt").read_text(encoding="utf-8")
+    pins = {canonicalize_name(name): pin for name, pin in re.findall(r"(?m)^(\S+)==(\S+)", lines)}
+    for need in map(Requirement, PROJECT["dependencies"]):
+        assert pins[canonicalize_name(need.name)] in need.specifier
+
+
+def test_one_version():
+    assert PROJECT["version"] == pcastab.__version__ == read_yaml("CITATION.cff")["version"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["import pcastab", "from pcastab.cli import parsers; parsers()['pcastab'].format_help()"],
+)
+def test_start_up_imports_no_numpy(code):
+    check = f"{code}; import sys; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_every_notebook_is_in_the_contents():
+    assert sorted(chapter_names()) == sorted(path.stem for path in NOTEBOOKS.glob("*.ipynb"))
+
+
+@pytest.mark.parametrize("name", chapter_names())
+def test_a_notebook_keeps_the_conventions(name):
+    cells = nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4).cells
+    assert not any(cell.get("outputs") for cell in cells)
+    declared = parameters.declared(NOTEBOOKS / f"{name}.ipynb")
+    assert {key: DEFAULTS.get(key, value) for key, value in declared.items()} == declared
+    if name not in WITHOUT_EXERCISES:
+        assert 3 <= sum("exercise" in tags(cell) for cell in cells) <= 5
+        text = "".join(cell.source for cell in cells)
+        assert all(part in text for part in ("You will learn", "We assume", "What to remember"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("n", "[30,50]", [30, 50]),
+        ("n", "30, 50", [30, 50]),
+        ("replicates", "1e4", 10_000),
+        ("structure", "cs,ar1", ["cs", "ar1"]),
+        ("rho", ".5", [0.5]),
+    ],
+)
+def test_text_becomes_values(name, text, value):
+    assert parameters.study_settings({name: text})[name] == value
