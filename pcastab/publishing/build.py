@@ -59,8 +59,8 @@ def build(
         print("Running the study, or reading it from the cache", flush=True)
         study = simulate(**settings, cache=cache)
     executed = Executed(out / ".pcastab-chapters", (cache.name, swiss_heads_available()))
-    runs = {chapter.source.stem: executed.load(chapter) for chapter in chapters}
-    stale = [chapter for chapter in chapters if runs[chapter.source.stem] is None]
+    runs = {one.source.stem: run for one in chapters if (run := executed.load(one))}
+    stale = [chapter for chapter in chapters if chapter.source.stem not in runs]
     if len(stale) > 1 and not only:
         # Chapters that run side by side would each compute these.
         for side in side_studies.every(settings | {"cache": cache}):
@@ -68,7 +68,8 @@ def build(
     # With the rows' folder named, no chapter tries the download again.
     rows = Path(os.environ.get("PCASTAB_DATA") or cache_folder() / "data").expanduser().absolute()
     environment = {"PCASTAB_BUILDING": "1", "PCASTAB_CACHE": str(cache), "PCASTAB_DATA": str(rows)}
-    notebooks = runs | executed.run(stale, environment)
+    runs |= executed.run(stale, environment)
+    notebooks = {name: runs[name] for name in names}
 
     print("Rendering the pages", flush=True)
     with TemporaryDirectory() as scratch:

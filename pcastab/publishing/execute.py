@@ -52,7 +52,7 @@ def run_notebook(chapter: Chapter, environment: Mapping[str, str] = {}) -> Noteb
                     options |= {"transport": "ipc", "ip": f"{folder}/kernel"}
                 super().__init__(**options)
 
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 options |= {"cwd": folder, "env": os.environ | KERNEL_ENVIRONMENT | {**environment}}
                 await super().start_kernel(**options)
 

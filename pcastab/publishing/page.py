@@ -72,11 +72,11 @@ def _parts(cell: NotebookNode, chapter: Chapter) -> Iterator[NotebookNode]:
         if routine and not tags(cell) & {"hide-input", "hide-cell", "remove-input"}:
             code.metadata.tags.append("hide-input")
         for output in cell.outputs:
-            if (text := _markdown(output)) is None:
+            if (prose := _markdown(output)) is None:
                 code.outputs.append(output)
             else:
                 yield from _if_visible(code)
-                yield new_markdown_cell(text)
+                yield new_markdown_cell(prose)
                 code = new_code_cell(metadata={"tags": ["remove-input"]})
         yield from _if_visible(code)
 

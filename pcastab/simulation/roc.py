@@ -43,7 +43,8 @@ class Tally:
         self._batches = len(sizes)
         self._batch = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         self._waiting: list[NDArray[np.int32]] = []
-        self._codes, self._counts = np.empty(0, np.int32), np.empty(0)
+        self._codes: NDArray[np.int32] = np.empty(0, np.int32)
+        self._counts: NDArray[np.number] = np.empty(0)
 
     def add(self, ratio: NDArray[np.float32], stable: NDArray[np.bool_]) -> None:
         if len(self._waiting) * len(ratio) >= CODES_A_MERGE:

@@ -91,10 +91,10 @@ class Study:
         or a Series. It is jackknifed over 20 batches of replicates.
         """
         sizes = np.diff(batch_edges(self.design.replicates))
-        totals = np.reshape(
+        by_cell = np.reshape(
             [self._digest(cell).batch_totals for cell in self], (-1, len(sizes), 2, len(MEANS))
         )
-        totals = totals.swapaxes(0, 1).reshape(len(sizes), -1, len(MEANS))
+        totals = by_cell.swapaxes(0, 1).reshape(len(sizes), -1, len(MEANS))
         means = whole_then_left_out(totals) / whole_then_left_out(sizes)[:, None, None]
         labels = self._components()
         found = [statistic(labels.join(pd.DataFrame(rows, columns=MEANS))) for rows in means]
