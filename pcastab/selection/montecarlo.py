@@ -24,9 +24,9 @@ class Comparison(NamedTuple):
 class Sampler:
     """Draw noise in batches of tables of `cells` numbers, with a progress bar once it is slow."""
 
-    def __init__(self, cells: int) -> None:
+    def __init__(self, cells: int, total: int | None = None) -> None:
         self.batch = max(1, BATCH_CELLS // cells)
-        self.drawn = 0
+        self.drawn, self.total = 0, total
         self._start = time.monotonic()
         self._bar: Any = None
 
@@ -41,7 +41,11 @@ class Sampler:
                 from tqdm import tqdm
 
                 self._bar = tqdm(
-                    desc="Simulating noise", unit=" tables", initial=self.drawn, leave=False
+                    desc="Simulating noise",
+                    unit=" tables",
+                    total=self.total,
+                    initial=self.drawn,
+                    leave=False,
                 )
         return np.concatenate(batches)
 

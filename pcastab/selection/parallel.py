@@ -6,6 +6,7 @@ import numpy as np
 
 from pcastab.eigen import Array
 from pcastab.selection import noise
+from pcastab.selection.factors import fit_factors
 from pcastab.selection.montecarlo import Comparison, Sampler, compare
 
 LEVEL = 0.05
@@ -14,14 +15,18 @@ LEVEL = 0.05
 def parallel_analysis(
     centred: Array, values: Array, *, series: bool, draws: int, rng: np.random.Generator
 ) -> Comparison:
-    """Take the 95th percentiles of noise whose columns have the variances of `centred`."""
+    """Take the 95th percentiles of noise whose columns have the variances of `centred`.
+
+    A series is compared with the noise of the first sequential test, and in its units.
+    """
     n, p = centred.shape
-    variances = np.einsum("ij,ij->j", centred, centred) / (n - 1)
-    unit = variances.max()
     if series:
-        waves, removed = noise.flippable(centred / (unit * (n - 1)) ** 0.5, series=True)
-        null, cells = noise.flipped(waves, removed, np.empty((p, 0)), rng), n * p
+        fit = fit_factors(*noise.flippable(centred, series=True), k=0)
+        observed = fit.values[: len(values)].clip(1e-12)
+        null, cells = noise.flipped(fit.residuals, fit.scores, fit.axes, rng), n * p
     else:
-        null, cells = noise.normal(n, variances / unit, rng), min(n, p) * p
-    with closing(Sampler(cells)) as sample:
-        return compare(values, unit * sample(null, draws), LEVEL)
+        observed, variances = values, np.einsum("ij,ij->j", centred, centred) / (n - 1)
+        null, cells = noise.normal(n, variances, rng), min(n, p) * p
+    with closing(Sampler(cells, draws)) as sample:
+        limits, close = compare(observed, sample(null, draws), LEVEL)
+    return Comparison(limits * (values / observed), close)
