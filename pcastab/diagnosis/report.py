@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from pcastab import __version__
@@ -16,7 +17,7 @@ from pcastab.tables.words import counted, joined, printable
 if TYPE_CHECKING:
     from pcastab.diagnosis.result import Diagnosis
 
-ONE_BY_ONE = 6  # with more components than this, the sentences sum them up
+ONE_BY_ONE = 4  # with more components than this, the sentences sum them up
 
 
 def sentences(result: Diagnosis) -> list[str]:
@@ -36,9 +37,13 @@ def verdicts(result: Diagnosis) -> list[str]:
     ]
     lines += [_component(result, number) for number in components.index[:ONE_BY_ONE]]
     rest = components["stable"].iloc[ONE_BY_ONE:]
-    if len(rest):
-        stable = joined([f"PC{number}" for number in rest.index[rest]]) or "none"
-        lines.append(f"Stable among the {counted(len(rest), 'later component')}: {stable}.")
+    if len(rest) == 1:
+        lines.append(_component(result, rest.index[0]))
+    elif rest.any():
+        stable = joined([f"PC{number}" for number in rest.index[rest]])
+        lines.append(f"Stable among the {len(rest)} later components: {stable}.")
+    elif len(rest):
+        lines.append(f"None of the {len(rest)} later components can be called stable.")
     return [*lines, *_groups(result)]
 
 
@@ -88,10 +93,16 @@ def component_table(result: Diagnosis) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def heaviest(loadings: pd.DataFrame, most: int) -> list[int]:
+    """Return the positions of the columns that weigh most, taking from each axis in turn."""
+    order = np.argsort(-loadings.abs().to_numpy(), axis=0, kind="stable")[:most]
+    return sorted(pd.unique(order.ravel())[:most].tolist())
+
+
 def loading_table(result: Diagnosis, most: int = 20, components: int = 3) -> pd.DataFrame:
     """Return the first components' loadings as text, for the `most` columns that weigh most."""
     shown = result.loadings.iloc[:, :components]
-    names = shown.index[shown.index.isin(shown.abs().max(axis=1).nlargest(most).index)]
+    names = shown.index[heaviest(shown, most)]
     digits = 2 if result.p <= 200 else 3
     table = {"Column": [printable(name, 200) for name in names]}
     for k in shown:
@@ -179,12 +190,15 @@ def _component(result: Diagnosis, number: int) -> str:
     else:
         low, high = rows_text(row.rows_needed_low), rows_text(row.rows_needed_high)
         span = f"at least {low}, with no upper bound" if high == "∞" else f"{low} to {high}"
-        needed = f"A 95% chance takes about {rows_text(row.rows_needed)} rows ({span})."
-    return (
-        f"PC{number} ({percent(row.explained)} of the variance) {verdict}: the probability that "
-        f"it lies within {result.max_angle:.0f}° of its population axis is "
-        f"{_chance(row.p_stable)}. {needed}"
-    )
+        rows = rows_text(row.rows_needed)
+        needed = f"A new sample needs about {rows} rows ({span}) for a 95% chance."
+    chance = f" (probability {_chance(row.p_stable)})"
+    if number == 1:  # say once what the probability is of
+        chance = (
+            f": the probability that it lies within {result.max_angle:.0f}° of its population "
+            f"axis is {_chance(row.p_stable)}"
+        )
+    return f"PC{number} ({percent(row.explained)} of the variance) {verdict}{chance}. {needed}"
 
 
 def _groups(result: Diagnosis) -> Iterator[str]:

@@ -27,7 +27,7 @@ WIDTH = 5.6  # inches: the text stays legible on a phone
 
 def page(result: Diagnosis) -> str:
     template = Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
-    loadings = report.loading_table(result, most=40, components=4)
+    loadings = report.loading_table(result, most=30)
     # The browser draws the text, so it can show scripts that matplotlib's font lacks.
     with matplotlib.rc_context(STYLE | {"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from pcastab.diagnosis.report import heaviest
 from pcastab.eigen import Array
 from pcastab.plots.scree import scree
 from pcastab.plots.style import GREY, INK, PAGE_WIDTH, PALETTE, STABLE_ZONE, STYLE
@@ -20,7 +21,7 @@ from pcastab.tables.words import printable
 if TYPE_CHECKING:
     from pcastab.diagnosis.result import Diagnosis
 
-MOST_AXES, MOST_COLUMNS, MOST_ARROWS, MOST_POINTS = 8, 15, 10, 3000
+MOST_AXES, MOST_COLUMNS, MOST_ARROWS, MOST_POINTS = 8, 15, 8, 3000
 MARKERS = "os^Dv<"
 
 
@@ -59,7 +60,7 @@ def loadings(
     """
     ax = _axes(ax)
     components = list(result.loadings.columns[:3] if components is None else components)
-    shown = _heaviest(result.loadings[components].abs().max(axis=1).to_numpy(), MOST_COLUMNS)
+    shown = heaviest(result.loadings[components], MOST_COLUMNS)
     for i, k in enumerate(components):
         y = np.arange(len(shown)) + (i - (len(components) - 1) / 2) * 0.72 / len(components)
         colour, stable = PALETTE[(k - 1) % len(PALETTE)], result.components.loc[k, "stable"]
@@ -127,7 +128,7 @@ def biplot(result: Diagnosis, *, by: str | None = None, ax: Axes | None = None) 
     _draw_rows(ax, result, by)
 
     axes = result.loadings.to_numpy()[:, :2]
-    shown = _heaviest(np.hypot(*axes.T), MOST_ARROWS)
+    shown = heaviest(result.loadings[[1, 2]], MOST_ARROWS)
     scale = 0.8 * reach / np.hypot(*axes.T).max()
     tips = scale * axes[shown]
     cloud = scale * result.bootstrap.vectors[:150, shown, :2].reshape(-1, 2)
@@ -138,7 +139,7 @@ def biplot(result: Diagnosis, *, by: str | None = None, ax: Axes | None = None) 
     _name_at_the_side(ax, [literal(result.table.columns[j]) for j in shown], tips, reach)
 
     first, second = result.components["explained"].iloc[:2]
-    some = f"\n(arrows: the {len(shown)} longest of {result.p:,})" if len(shown) < result.p else ""
+    some = f"\n(arrows: {len(shown)} of {result.p:,} columns)" if len(shown) < result.p else ""
     ax.set(
         xlabel=f"PC1 score, {first:.0%} of the variance{some}", ylabel=f"PC2 score, {second:.0%}"
     )
@@ -158,7 +159,9 @@ def _draw_rows(ax: Axes, result: Diagnosis, by: str | None) -> None:
             plain &= ~inside
             # The leading space keeps a name that starts with "_" in the legend.
             look: dict[str, Any] = {"color": PALETTE[i + 2], "label": f" {literal(name)}"}
-            ax.scatter(x[inside], y[inside], s=size, marker=MARKERS[i], alpha=0.7, linewidths=0, **look)
+            ax.scatter(
+                x[inside], y[inside], s=size, marker=MARKERS[i], alpha=0.7, linewidths=0, **look
+            )
     ax.scatter(x[plain], y[plain], s=size, color=GREY, alpha=0.4, linewidths=0, rasterized=True)
 
 
@@ -179,11 +182,6 @@ def _name_at_the_side(ax: Axes, names: list[str], tips: Array, reach: float) -> 
         ax.annotate(
             names[j], tuple(tips[j]), (1.05 * reach, y), va="center", fontsize=9, arrowprops=leader
         )
-
-
-def _heaviest(weights: Array, most: int) -> list[int]:
-    """Return the positions of the largest weights, in the table's order."""
-    return sorted(np.argsort(-weights, kind="stable")[:most].tolist())
 
 
 def _legend_above(ax: Axes, columns: int) -> None:

@@ -32,7 +32,9 @@ def find_layout(
 ) -> Layout:
     """`values` is NaN where a cell is no number, and `missing` marks the cells with no value."""
     filled = pc.binary_length(grid.cells).to_numpy().reshape(grid.shape) > 0
-    comments = np.array([cell[:2] in ("#", "# ") for cell in grid.cells[:: grid.shape[1]].to_pylist()])
+    comments = np.array(
+        [cell[:2] in ("#", "# ") for cell in grid.cells[:: grid.shape[1]].to_pylist()]
+    )
     number = ~np.isnan(values) & ~comments[:, None]
     word = ~number & ~missing
     numeric = number.sum(axis=0) > word[number.any(axis=1)].sum(axis=0)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 def printable(text: object, width: int = 60) -> str:
     """Put a user's text on one line, with no control character for a terminal to obey."""
+    if isinstance(text, float):  # a file's class 2 is read as 2.0
+        text = str(text).removesuffix(".0")
     line = "".join(c if c.isprintable() else "�" for c in " ".join(str(text).split()))
     return (
         line if len(line) <= width else f"{line[: width - width // 3 - 1]}…{line[-(width // 3) :]}"
