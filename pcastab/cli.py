@@ -1,6 +1,7 @@
 """Can I trust my principal components? Diagnose your table, or re-run the book."""
 
 import argparse
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parsers()["pcastab"].parse_args(argv)
     try:
         args.run(args)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
         print(f"pcastab: error: {error}", file=sys.stderr)
         return 1

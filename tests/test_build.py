@@ -27,6 +27,7 @@ import pcastab
 from pcastab import chapter
 study = pcastab.simulate(**chapter.start(globals()))
 chapter.say(f"Sizes {study.design.n}, angle {study.replicates().angle1[0]:.4f}.")
+chapter.table(study.cells, "A table after prose.")
 chapter.figure(plt.figure(), "NAME", caption="Nothing.", alt='An "empty": frame')
 """
 TINY = ["-p", "p", "3", "-p", "rho", "0.5", "-p", "replicates", "20"]
@@ -90,6 +91,7 @@ def test_a_book_through_its_life(tmp_path):
 
     assert book.ran(*options) == {"one", "two"}
     assert "Sizes (30, 50)" in book.page() and 'alt="An &quot;empty&quot;: frame"' in book.page()
+    assert "<caption>A table after prose." in book.page()
     assert contents(book.source) == sources
     assert not [file for file, data in contents(book.site).items() if bytes(tmp_path) in data]
 

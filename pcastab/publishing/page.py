@@ -77,7 +77,8 @@ def _parts(cell: NotebookNode, chapter: Chapter) -> Iterator[NotebookNode]:
             else:
                 yield from _if_visible(code)
                 yield new_markdown_cell(prose)
-                code = new_code_cell(metadata={"tags": ["remove-input"]})
+                # MyST drops a cell that has no source, outputs and all.
+                code = new_code_cell("pass", metadata={"tags": ["remove-input"]})
         yield from _if_visible(code)
 
 
