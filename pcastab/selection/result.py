@@ -73,10 +73,11 @@ class Selection:
     def _repr_html_(self) -> str:
         answer, settings = map(escape, self._headline())
         table = self._deciding_rows().to_html(float_format="{:.4g}".format, index=False, border=0)
-        notes = "".join(f"<li>{escape(note)}</li>" for note in self.notes)
+        notes = "<br>".join(map(escape, self.notes))
         return (
             '<div class="book-table tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{answer}</strong><br>{settings}</p>{table}<ul>{notes}</ul></div>"
+            f"<p><strong>{answer}</strong><br>{settings}</p>{table}"
+            f'<p style="margin-top: 0.8em">{notes}</p></div>'
         )
 
     def _headline(self) -> tuple[str, str]:
