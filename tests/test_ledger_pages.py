@@ -24,7 +24,7 @@ def study():
 
 def percentages(sentence):
     """Read the figures, leaving out their errors."""
-    return [float(figure) / 100 for figure in re.findall(r"(?<![\d.])(?<!± )([\d.]+)%", sentence)]
+    return [float(figure) / 100 for figure in re.findall(r"(?<![\d.])(?<!±\s)([\d.]+)%", sentence)]
 
 
 def test_separation_is_the_reciprocal_of_the_typical_turn():
@@ -46,7 +46,8 @@ def test_the_sentences_hold_the_replicates_own_shares(study):
     wide, middling, narrow = percentages(headlines.gaps(study))
     assert wide > 0.95 > middling > 0.3 > narrow
     shares = percentages(headlines.factors(study))
-    assert len(shares) == 5 and shares == sorted(shares, reverse=True) and sum(shares) <= 1
+    assert shares[:5] == sorted(shares[:5], reverse=True)
+    assert len(shares) == 6 and sum(shares) == pytest.approx(1, abs=0.004)
 
 
 @pytest.mark.parametrize(
@@ -77,3 +78,6 @@ def test_the_page_counts_claims_and_keeps_their_text_as_text():
     html = page.entries(claims)
     assert "<b>" not in html and html.count("ratio &lt; 1") == 5
     assert all(verdict in html for verdict in Verdict)
+    assert "Criterion" not in html
+    judged = page.entries([claims[0]._replace(ours="0.4. Criterion: under 1.")])
+    assert "<dd>0.4.</dd><dt>Criterion</dt><dd>under 1.</dd>" in judged

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from pcastab.diagnosis.report import percent
 from pcastab.diagnosis.theory import leverage
 from pcastab.ledger.evidence import (
     STANDARD_ERRORS,
@@ -25,6 +26,11 @@ from pcastab.structures import population_axes
 from pcastab.swiss import Findings
 
 NARROW, WIDE = 2, 8  # of separation: a typical turn of about 29° and 7°
+SMALL_ERROR = 0.002
+ERRORS = (
+    f"A simulated share's Monte Carlo standard error follows ±, unless it is under "
+    f"{100 * SMALL_ERROR:g} of a percentage point."
+)
 FACTORS = {
     "population": "the shape of the distribution",
     "structure": "the pattern of correlation",
@@ -53,14 +59,15 @@ def separations(study: Study) -> pd.DataFrame:
 
 
 def gaps(study: Study) -> str:
-    separation, parts = separations(study)["separation"], []
+    separation = separations(study)["separation"]
+    parts: list[str] = []
     for words, chosen in (
         (f"over {WIDE}", separation > WIDE),
         (f"{NARROW} to {WIDE}", separation.between(NARROW, WIDE)),
         (f"under {NARROW}", separation < NARROW),
     ):
         if chosen.any():
-            share = _percent(_mean_stability(study, chosen.index[chosen]))
+            share = _share(_mean_stability(study, chosen.index[chosen]))
             first = f"Where the gaps were {words} times the noise, an axis was stable in {share}"
             parts.append(f"at {words} times, in {share}" if parts else f"{first} of samples")
     if not parts:
@@ -76,10 +83,11 @@ def factors(study: Study) -> str:
     if shares.value.isna().any():
         return "PC1 is equally stable in every cell of this run."
     order = shares.value[varied].sort_values(ascending=False).index
-    parts = [f"{FACTORS[name]} for {_percent(at(shares, name))}" for name in order[1:]]
+    parts = [f"{FACTORS[name]} for {_share(at(shares, name))}" for name in order[1:]]
     return (
         f"Of the variation in PC1's stability across the grid, {FACTORS[order[0]]} accounts for "
-        f"{_listed([_percent(at(shares, order[0])), *parts])}. Their interactions take the rest."
+        f"{_listed([_share(at(shares, order[0])), *parts])}. Their interactions take "
+        f"{_share(at(shares, 'interactions'))}."
     )
 
 
@@ -89,7 +97,7 @@ def ties(study: Study) -> str:
     if tied.empty:
         return "This run has no tied eigenvalue to show it on."
     parts = [
-        f"{_percent(_mean_stability(study, tied.index[tied['n'] == n]))} of samples of {n:,} rows"
+        f"{_share(_mean_stability(study, tied.index[tied['n'] == n]))} of samples of {n:,} rows"
         for n in sorted({sizes[0], sizes[-1]})
     ]
     return f"Tied axes fell within the cut-off of an arbitrary fixed direction in {_listed(parts)}."
@@ -101,8 +109,8 @@ def normality(study: Study) -> str:
     means = average(study, "p_stable", "population")
     loss = minus(at(means, "normal"), at(means, other))
     return (
-        f"In a {study.design.matrix} PCA, PC1 was stable in {_percent(at(means, 'normal'))} of "
-        f"normal samples and {_percent(at(means, other))} of non-normal ones ({label(other)})."
+        f"In a {study.design.matrix} PCA, PC1 was stable in {_share(at(means, 'normal'))} of "
+        f"normal samples and {_share(at(means, other))} of non-normal ones ({label(other)})."
         + " That is no clear difference."
         * bool(abs(loss.value) <= STANDARD_ERRORS * loss.mcse)
     )
@@ -113,13 +121,13 @@ def rule_of_one(study: Study) -> str:
     if first["n_unstable"] == 0:
         return "No first axis in this run was unstable, so the rule had nothing to catch."
     passed = Estimate(1 - first["rule_sensitivity"], first["rule_sensitivity_mcse"])
-    text = f"That rule passed {_percent(passed)} of the unstable first axes."
+    text = f"That rule passed {_share(passed)} of the unstable first axes."
     if first["n_stable"] == 0:
         return text
     return (
-        f"{text} The best cut on this grid, {first['threshold']:.2f}, passes "
-        f"{_percent(Estimate(1 - first['sensitivity'], first['sensitivity_mcse']))} of them and "
-        f"{_percent(Estimate(first['specificity'], first['specificity_mcse']))} of the stable ones."
+        f"{text} A cut tuned to this grid, {first['threshold']:.2f}, passes "
+        f"{_share(Estimate(1 - first['sensitivity'], first['sensitivity_mcse']))} of them and "
+        f"{_share(Estimate(first['specificity'], first['specificity_mcse']))} of the stable ones."
     )
 
 
@@ -127,7 +135,8 @@ def soldiers(found: Findings) -> str:
     men, women = (found.soldiers[sex] for sex in ("male", "female"))
     first = [group.diagnosis.loc[1] for group in (men, women)]
     verdicts = [
-        f"{'stable' if row['stable'] else 'not stable'} (chance {row['p_stable']:.2f})"
+        f"{'stable' if row['stable'] else 'not stable'} "
+        f"(chance of stability {percent(row['p_stable'])})"
         for row in first
     ]
     return (
@@ -140,9 +149,8 @@ def _mean_stability(study: Study, rows: pd.Index) -> Estimate:
     return study.estimate(lambda table: table["p_stable"].to_numpy()[rows].mean())
 
 
-def _percent(share: Estimate) -> str:
-    """Print a share with its standard error, rounded up so that it never reads as nil."""
-    error = f" ± {np.ceil(1000 * share.mcse) / 10:.1f}%" if share.mcse > 0 else ""
+def _share(share: Estimate) -> str:
+    error = f"\xa0±\xa0{share.mcse:.1%}" if share.mcse >= SMALL_ERROR else ""
     return f"{share.value:.1%}{error}"
 
 

@@ -32,10 +32,14 @@ def entries(claims: Sequence[Claim]) -> str:
 
 def _entry(claim: Claim) -> str:
     title = f"Claim {claim.label}" if claim.label.isdigit() else claim.label
+    ours, _, criterion = claim.ours.replace(" ± ", "\xa0±\xa0").partition(" Criterion: ")
+    lines = {"Published": claim.published, "This run": ours, "Criterion": criterion}
+    body = "".join(
+        f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in lines.items() if text
+    )
     return (
         f'<div class="claim {claim.verdict.name.lower()}">'
         f'<p class="claim-head"><strong>{escape(title)}</strong> <span class="verdict">'
         f'<span aria-hidden="true">{LOOKS[claim.verdict][0]}</span> {claim.verdict}</span></p>'
-        f"<dl><dt>Published</dt><dd>{escape(claim.published)}</dd>"
-        f"<dt>This run</dt><dd>{escape(claim.ours)}</dd></dl></div>"
+        f"<dl>{body}</dl></div>"
     )

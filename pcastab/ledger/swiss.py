@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pcastab.diagnosis.report import percent
 from pcastab.eigen import to_correlation
 from pcastab.ledger.claim import Claim, verdict
 from pcastab.structures import sphericity
@@ -163,8 +164,8 @@ def _stability(found: Findings) -> list[Claim]:
         Claim(
             "Whose first component is stable",
             "The women's first component is unstable, in contrast with the men's.",
-            f"Our diagnosis puts the chance of stability at {first['male']['p_stable']:.2f} for "
-            f"the men and {first['female']['p_stable']:.2f} for the women.",
+            f"Our diagnosis puts the chance of stability at {percent(first['male']['p_stable'])} "
+            f"for the men and {percent(first['female']['p_stable'])} for the women.",
             verdict(first["male"]["stable"] and not first["female"]["stable"]),
         ),
     ]
