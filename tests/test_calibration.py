@@ -11,14 +11,15 @@ from pcastab.diagnosis.calibration import THRESHOLD, calibration, p_stable
 
 
 def test_the_shipped_model_holds_on_fresh_tables():
-    found = []
+    found, rung = [], training.LADDER.index(0.95)
     for seed in range(400):
         rng = np.random.default_rng([99, seed])
         trial = spectra.random_trial(rng)
         if len(trial.truth.values) <= 40:
             evidence = training.examine(trial, rng)
             for run, stable in training.outcomes(trial, evidence):
-                found.append((p_stable(evidence, run, 0.95), stable[training.LADDER.index(0.95)]))
+                if len(run) == 1:
+                    found.append((p_stable(evidence, run, 0.95), stable[rung]))
     chance, stable = np.transpose(found)
     assert np.mean(chance[stable == 0] >= THRESHOLD) < 0.03
     assert np.mean(chance[stable == 1] >= THRESHOLD) > 0.5

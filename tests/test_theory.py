@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.stats import norm
+from scipy.stats import chi2, norm
 
 from pcastab import covariance, pca, plan_rows, population_axes, sample
 from pcastab.diagnosis.theory import Influence, chance_below, predict_stability
@@ -27,11 +27,16 @@ def test_two_variables_follow_the_normal_law(ratio, n):
     assert predict_stability(np.diag([ratio, 1]), n) == pytest.approx(expected, abs=1e-6)
 
 
-def test_pearsons_approximation_is_close_in_the_upper_half():
-    weights = np.array([1, 0.4, 0.1, 0.1])
-    draws = np.random.default_rng(0).chisquare(1, (100_000, 4)) @ weights
-    levels = [0.5, 0.8, 0.95, 0.99]
-    assert_allclose(chance_below(np.quantile(draws, levels), np.diag(weights)), levels, atol=0.015)
+@pytest.mark.parametrize("count", [1, 2, 10, 1000])
+def test_equal_weights_give_the_chi_square(count):
+    levels = np.array([1e-4, 0.1, 0.5, 0.95, 1 - 1e-7])
+    assert_allclose(chance_below(chi2.ppf(levels, count), np.ones(count)), levels, atol=1e-5)
+
+
+def test_unequal_weights_match_a_sum_of_two_exponentials():
+    x = np.geomspace(0.01, 500, 20)
+    expected = 1 - (5 * np.exp(-x / 10) - np.exp(-x / 2)) / 4
+    assert_allclose(chance_below(x, np.array([5.0, 5, 1, 1])), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("matrix", ["covariance", "correlation"])

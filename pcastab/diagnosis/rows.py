@@ -8,7 +8,7 @@ import numpy as np
 from pcastab.diagnosis.calibration import calibration
 from pcastab.diagnosis.evidence import Evidence
 from pcastab.diagnosis.planning import CHANCE, FEWEST_ROWS, search
-from pcastab.diagnosis.theory import Influence, chance_below, leverage, turn_covariance
+from pcastab.diagnosis.theory import Influence, leverage, turn_covariance
 from pcastab.eigen import Array, sample_matrix
 from pcastab.metrics import max_angle
 
@@ -47,13 +47,28 @@ def first_order_rows(influence: Influence, k: int, min_cosine: float) -> Array:
     sizes = np.outer(scale, _SIZES)
     turns = turn_covariance(moments, values, k)
     chances = np.minimum(
-        chance_below(sizes * bound / mean_turn[:, None], turns / max(turns.trace(), 1e-300)),
+        _pearson(sizes * bound / mean_turn[:, None], turns),
         ndtr(np.sqrt(sizes) * clearance[:, None]),
     )
     curves = [chances[:-3].mean(axis=0), *chances[:-4:-1]]
     logs = [np.interp(CHANCE, curve, np.log(_SIZES), right=inf) for curve in curves]
     found = scale[[-1, -1, -2, -3]] * np.exp(logs) + _SPARE_ROWS
     return np.where(found < 1e15, found, inf)
+
+
+def _pearson(bound: Array, turns: Array) -> Array:
+    """Approximate `theory.chance_below` by the χ² with the same three moments, for a mean of 1.
+
+    It is close in the upper tail, and quick enough for thousands of bounds.
+    """
+    from scipy.special import gammainc
+
+    if turns.trace() <= 0:
+        return np.ones(bound.shape)
+    shape = turns / turns.trace()
+    second, third = (shape**2).sum(), (shape @ shape * shape).sum()
+    df = second**3 / third**2
+    return gammainc(df / 2, np.maximum(df + (bound - 1) * second / third, 0) / 2)
 
 
 def margin(n: int, allowance: Array | float) -> Array:

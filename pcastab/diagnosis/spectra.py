@@ -50,7 +50,7 @@ def _spectrum(n: int, p: int, rng: np.random.Generator) -> Array:
     kind = rng.choice(3, p=[0.8, 0.15, 0.05] if p > 36 else [0.35, 0.35, 0.3])
     if kind == 0:
         values = np.exp(rng.choice([0, 0, 0.3, 0.6]) * rng.normal(size=p))
-        spikes = min(rng.integers(1, 6), p - 1)
+        spikes = min(int(rng.integers(1, 6)), p - 1)
         strongest = _log_uniform(rng, 3, 40) * max(1, 3 * p / n)
         values[:spikes] += strongest * np.exp(-rng.uniform(0, 3, spikes))
     elif kind == 1:

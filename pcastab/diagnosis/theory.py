@@ -6,11 +6,13 @@ log λₖ moves by Dₖₖ, and axis k turns towards axis j by Dⱼₖ times the
 fourth moments. The sum of the squared turns, sin²θ, is then a weighted sum of χ² variables.
 """
 
+from math import comb
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pcastab import checks
-from pcastab.eigen import Array, Eigenpairs, standardise
+from pcastab.eigen import Array, Eigenpairs, eigenvalues, standardise
 from pcastab.metrics import MIN_COSINE
 from pcastab.structures import as_covariance, population_axes
 
@@ -68,21 +70,22 @@ def turn_covariance(moments: Array, values: Array, k: int) -> Array:
     return moments * np.outer(levers, levers)
 
 
-def chance_below(bound: ArrayLike, turns: Array) -> Array:
-    """Return P(|e|² ≤ bound) for a normal vector e with mean zero and covariance `turns`.
+def chance_below(bound: ArrayLike, weights: Array) -> Array:
+    """Return P(Σ wⱼZⱼ² ≤ bound) for independent standard normal Zⱼ, to about six decimals.
 
-    Pearson's approximation: a shifted, scaled χ² with the same three moments. It is exact if the
-    non-zero eigenvalues of `turns` are equal.
+    The Laplace transform, Π(1 + 2wⱼs)^(−1/2) / s, is inverted by the Euler method: an alternating
+    series whose last partial sums are averaged with binomial weights.
     """
-    from scipy.special import gammainc
-
-    mean = turns.trace()
-    if mean <= 0:
-        return np.ones(np.shape(bound))
-    shape = turns / mean
-    second, third = (shape**2).sum(), (shape @ shape * shape).sum()
-    df = second**3 / third**2
-    return gammainc(df / 2, np.maximum(df + (np.divide(bound, mean) - 1) * second / third, 0) / 2)
+    bound = np.asarray(bound, dtype=float)
+    chances = np.ones(bound.shape)
+    uncertain = bound < 40 * weights.sum()
+    steps = np.arange(48)
+    nodes = 9 + np.pi * 1j * steps
+    logs = sum(np.log(1 + 2 * w * nodes / bound[uncertain][:, None]) for w in weights[weights > 0])
+    terms = (np.exp(9 - logs / 2) / nodes).real * np.where(steps, (-1.0) ** steps, 0.5)
+    averaging = np.array([comb(11, i) for i in range(12)]) / 2**11
+    chances[uncertain] = terms.cumsum(axis=-1)[..., -12:] @ averaging
+    return chances.clip(0, 1)
 
 
 def predict_stability(
@@ -132,7 +135,7 @@ def predict_stability(
             raise ValueError(f"`rows` must be a table of finite numbers in {len(values)} columns.")
         terms = Influence(rows, matrix, Eigenpairs(values, vectors)).turns(k)
         moments = terms.T @ terms / len(terms)
-    return chance_below(bound, turn_covariance(moments, values, k))
+    return chance_below(bound, eigenvalues(turn_covariance(moments, values, k)))
 
 
 def _normal_moments(values: Array, vectors: Array, k: int, matrix: str) -> Array:

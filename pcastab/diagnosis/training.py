@@ -28,7 +28,7 @@ def train(tables: int = 10_000, seed: int = 0) -> dict[str, Any]:
 
     tables, seed = checks.whole("tables", tables, 500), checks.whole("seed", seed, 0)
     cases: dict[str, list[tuple[Array, Array]]] = {"axis": [], "group": []}
-    plans = []
+    plans: list[Array] = []
     for number in trange(tables, desc="Simulating", unit=" tables", leave=False, disable=None):
         rng = np.random.default_rng([seed, number])
         trial = random_trial(rng)
