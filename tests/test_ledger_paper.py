@@ -1,5 +1,6 @@
 """The paper's claims: each verdict can come out each way, and any grid gets sixteen rows."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -86,6 +87,7 @@ def judged(number, main, ten_rows=None, **readings):
 @pytest.mark.parametrize("number", WORLDS)
 def test_each_claim_can_hold_fail_or_depend(number):
     true, false = (invented(**WORLDS[number](sign)) for sign in (1, -1))
+    false = Study(replace(false.design, matrix="correlation"), false.read)
     assert judged(number, true, another=true).verdict is Verdict.REPRODUCED
     assert judged(number, false).verdict is Verdict.DIFFERS
     split = judged(number, true, another=false)
@@ -109,7 +111,7 @@ def test_ten_rows_can_sink_the_last_claim():
 
 
 def test_a_figure_on_its_bound_gets_no_verdict_and_casts_no_vote():
-    close = invented(angle1=stable(lambda c: 0.7))
+    close = invented(GRID | {"matrix": "correlation"}, angle1=stable(lambda c: 0.7))
     row = judged(3, close)
     assert row.verdict is Verdict.NOT_COVERED
     assert "too close to call" in row.ours

@@ -64,11 +64,12 @@ def show(estimate: Estimate, digits: int = 3, sign: str = "") -> str:
 
     Examples
     --------
-    >>> show(Estimate(-0.25, 0.0002))
-    '−0.250 ± 0.001'
+    >>> show(Estimate(-0.25, 0.0002)).split()
+    ['−0.250', '±', '0.001']
     """
     error = np.ceil(np.round(estimate.mcse * 10**digits, 6)) / 10**digits
-    return f"{estimate.value:{sign}z.{digits}f} ± {error:.{digits}f}".replace("-", "−")
+    text = f"{estimate.value:{sign}z.{digits}f} ± {error:.{digits}f}"
+    return text.replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def levels(study: Study, factor: str) -> list[Any]:

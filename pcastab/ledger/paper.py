@@ -21,6 +21,7 @@ class Statement(NamedTuple):
     published: str
     criterion: str
     examine: Callable[..., Finding]
+    normal_only: bool = False
 
 
 STATEMENTS = {
@@ -38,6 +39,7 @@ STATEMENTS = {
         "For normal Toeplitz data, PC1 is always stable with probability above 0.7.",
         "every such cell within the ranges of Table 1 is above it",
         axes.toeplitz_floor,
+        normal_only=True,
     ),
     4: Statement(
         "A higher ρ and a larger n raise stability.",
@@ -96,7 +98,7 @@ STATEMENTS = {
     ),
     15: Statement(
         "A ratio under 1 marks a stable component.",
-        "fewer than half of the unstable ones pass",
+        f"a share below {1 - axes.HIGH:.1f}",
         ratio.rule_of_one,
     ),
     16: Statement(
@@ -128,7 +130,7 @@ def claims(settings: Settings) -> list[Claim]:
 def claim(number: int, studies: Studies) -> Claim:
     """Judge one claim in the main study, then under the other readings."""
     text, verdict = _weigh(number, studies)
-    published, criterion, _ = STATEMENTS[number]
+    published, criterion, *_ = STATEMENTS[number]
     return Claim(str(number), published, f"{text} Criterion: {criterion}.", verdict)
 
 
@@ -137,7 +139,7 @@ def quote(studies: Studies, *numbers: int) -> str:
     boxes = []
     for number in numbers:
         text, verdict = _weigh(number, studies)
-        published, criterion, _ = STATEMENTS[number]
+        published, criterion, *_ = STATEMENTS[number]
         boxes.append(
             f"> **The paper says** (claim {number}): {published}\n>\n"
             f"> **{verdict.capitalize()}.** {text} *Criterion: {criterion}.*"
@@ -152,6 +154,8 @@ def _weigh(number: int, studies: Studies) -> tuple[str, Verdict]:
         return text, verdict
     close = []
     for name, study in studies.readings.items():
+        if STATEMENTS[number].normal_only and study.design.matrix == studies.main.design.matrix:
+            continue
         other = _examine(number, study, studies)
         if other.too_close:
             close.append(name)

@@ -148,7 +148,9 @@ def g2_mode(study: Study) -> Finding:
     holds, parts = [], []
     for name, group in cells.groupby("structure", sort=False):
         there, elsewhere = (group.peak > 0).sum(), (group.peak < 0).sum()
-        parts.append(f"{label(name)} {there} and {elsewhere} of {len(group)}")
+        parts.append(
+            f"{there} of {len(group)} under {label(name)} (clearly elsewhere: {elsewhere})"
+        )
         if name in ("toeplitz", "cs") and there + elsewhere:
             holds.append((elsewhere if name == "toeplitz" else there) == 0)
         if name == "ar1":
@@ -158,7 +160,7 @@ def g2_mode(study: Study) -> Finding:
                     holds.append(trend.iloc[-1] > trend.iloc[0])
     if not holds:
         return Finding("This needs clear peaks under Toeplitz or CS, or a trend under AR(1).")
-    text = f"Cells whose peak is clearly at 2, and clearly elsewhere: {', '.join(parts)}."
+    text = f"Cells whose peak is clearly at 2: {', '.join(parts)}."
     return Finding(text, verdict(all(holds)))
 
 

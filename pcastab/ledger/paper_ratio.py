@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pcastab.ledger.evidence import Finding, above, at, below, judge, levels, minus, rival, show
-from pcastab.ledger.paper_axes import tied_cells
+from pcastab.ledger.paper_axes import HIGH, tied_cells
 from pcastab.plots.style import label
 from pcastab.simulation.errors import Estimate
 from pcastab.simulation.study import Study
@@ -14,7 +14,7 @@ from pcastab.simulation.study import Study
 LIKELY = 0.4  # the paper's bound for its straight line
 MIDDLE = (LIKELY + 1) / 2
 # Our readings of the paper's words.
-LINEAR, USELESS, MOST = 0.8, 0.05, 0.5
+LINEAR, USELESS = 0.8, 0.05
 LEAST_CELLS = 5
 LEAST_AXES = 20  # of each class; with fewer, the error of a rate is itself unreliable
 
@@ -107,7 +107,7 @@ def rule_of_one(study: Study) -> Finding:
         return Finding(f"This needs {LEAST_AXES} unstable first axes.")
     passed = Estimate(1 - caught.value, caught.mcse)
     text = ", ".join(f"{label(name)} {show(at(passed, name))}" for name in passed.value.index)
-    return judge(f"Share of unstable first axes with a ratio under 1: {text}.", below(passed, MOST))
+    return judge(f"Share of unstable first axes with a ratio under 1: {text}.", above(caught, HIGH))
 
 
 def _column(roc: pd.DataFrame, name: str, by: list[str], component: int = 1) -> Estimate:
