@@ -65,6 +65,7 @@ def run_notebook(chapter: Chapter, environment: Mapping[str, str] = {}) -> Noteb
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 kernel_manager_class=Kernel,
+                shutdown_kernel="immediate",
             )
         except papermill.PapermillExecutionError as error:
             place = error.cell_index + 1 - bool(chapter.values)  # less papermill's injected cell
