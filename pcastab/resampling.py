@@ -18,7 +18,7 @@ from pcastab.metrics import to_angle
 
 MAX_RESAMPLES = 100_000
 _NARROW = 64  # up to this many columns, one matrix product serves a whole batch of resamples
-_BATCH = 2**23  # numbers in a batch's largest array
+_BATCH = 2**23  # numbers in a batch's matrices; its counts may take four times as many
 _KEPT = 2**26  # loadings kept for the intervals
 _SLOW = 1e10  # operations, from which a progress bar shows
 
@@ -123,20 +123,22 @@ def bootstrap(
     constant = np.zeros(p)
     # About its median, a column keeps its digits in a resample that misses an outlier.
     rows = rows - np.median(rows, axis=0)
+    squared = rows**2
     decompose = _all_at_once if p <= _NARROW and p < n else _one_by_one
-    size = min(max(_BATCH // max(n, p * max(axes, _NARROW)), 1), resamples)
-    if decompose is _one_by_one:
-        size = min(size, 25)  # keeps the progress bar moving
+    size = max(min(4 * _BATCH // n, _BATCH // (p * max(axes, _NARROW))), 1)
+    slow = resamples * n * p * rank > _SLOW
+    if slow:  # keep the progress bar moving
+        size = min(size, 250 if decompose is _all_at_once else 25)
     if p >= n and matrix == "covariance":
         # Every resample lies in the span of the rows, so work in coordinates of that span.
         basis, triangle = np.linalg.qr(rows.T)
     else:
         basis = None
     rng = np.random.default_rng(rng)
-    for batch in _batches(resamples, size, slow=resamples * n * p * rank > _SLOW):
+    for batch in _batches(resamples, size, slow=slow):
         counts = draw_counts(n, batch.stop - batch.start, block_length, rng)
         means = counts @ rows / n
-        squares = counts @ rows**2 / n
+        squares = counts @ squared / n
         variances = squares - means**2
         varies = variances > 1e-12 * squares
         constant += (~varies).sum(axis=0)
@@ -155,11 +157,15 @@ def bootstrap(
 
 def draw_counts(n: int, resamples: int, block_length: int, rng: np.random.Generator) -> Array:
     """Return how often each resample draws each of n rows: (resamples, n)."""
-    drawn = rng.integers(n, size=(resamples, -(-n // block_length)))
-    if block_length > 1:
-        drawn = (drawn[:, :, None] + np.arange(block_length)).reshape(resamples, -1)[:, :n] % n
-    drawn += n * np.arange(resamples)[:, None]
-    return np.bincount(drawn.ravel(), minlength=resamples * n).reshape(-1, n).astype(float)
+    counts = np.empty((resamples, n))
+    for piece in np.array_split(counts, min(-(-counts.size // 2**17), resamples)):
+        size = len(piece)
+        drawn = rng.integers(n, size=(size, -(-n // block_length)))
+        if block_length > 1:
+            drawn = (drawn[:, :, None] + np.arange(block_length)).reshape(size, -1)[:, :n] % n
+        drawn += n * np.arange(size)[:, None]
+        piece[:] = np.bincount(drawn.ravel(), minlength=piece.size).reshape(size, n)
+    return counts
 
 
 def _all_at_once(rows: Array, counts: Array, scales: Array | None, axes: int) -> Eigenpairs:

@@ -23,7 +23,7 @@ class Diagnosis:
     """The verdict on one table's principal components. Print it, or show it in a notebook.
 
     Components are numbered from 1. Every retained component is listed, and at least two
-    (one, if the table has a single non-zero eigenvalue). Intervals and ranges are at 95%.
+    (one, if the table has a single non-zero eigenvalue). Intervals are at 95%.
 
     Attributes
     ----------
@@ -38,7 +38,7 @@ class Diagnosis:
         A row a group of neighbours that cannot be told apart, indexed by `group`: its `first`
         and `last` component (`last` may lie past those listed), and the `p_stable` and
         `stable` of the space that they span. A lone component is a group of one. `p_stable` is
-        NaN, and `stable` false, for a group that merges into all the remaining variation.
+        NaN, and `stable` false, for a group that is very long or is merely what is left over.
     loadings, loadings_low, loadings_high : DataFrame
         The unit axes and their intervals: a row a column of the table, a column a component.
     angles : ndarray of shape (resamples, components)

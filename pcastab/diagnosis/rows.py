@@ -90,12 +90,14 @@ def rows_needed(
     n, p = rows.shape
     assured, exact, low, high = first_order_rows(influence, k, min_cosine)
     factor = margin(n, calibration()["allowance"])
-    sizes = np.array([assured * factor, min(low, assured) / factor, max(high, assured) * factor])
+    widen = 1.1 * factor  # a tenth more, for the error of the method itself
+    sizes = np.array([assured * factor, min(low, assured) / widen, max(high, assured) * widen])
+    affordable = p <= 64 and exact <= min(max(300, n / 10), 20_000 / p)
     if not alone:
         sizes[[0, 2]] = inf
-    elif n >= 1000 and exact <= 300 and p <= 64 and influence.block_length == 1:
-        # The theory is roughest for small samples. A long table can stand in for its population,
-        # and is precise enough for the difference to matter.
+    elif n >= 1000 and affordable and influence.block_length == 1:
+        # A long table is precise enough for the theory's own error to matter, and can stand in
+        # for its population in a simulation.
         def matrices(size: int, count: int) -> Array:
             return sample_matrix(rows[rng.integers(n, size=(count, size))], evidence.matrix)
 

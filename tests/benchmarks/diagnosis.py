@@ -1,6 +1,7 @@
 """How often `diagnose` and `plan_rows` are right, on populations outside the calibration.
 
-    python tests/benchmarks/diagnosis.py [verdicts] [cut-offs] [series] [planning] [rows-needed]
+    python tests/benchmarks/diagnosis.py [verdicts] [cut-offs] [series] [planning]
+                                         [rows-needed] [ranges]
 
 These families of spectra and distributions share no code with pcastab/diagnosis/spectra.py.
 A tied axis counts as unstable.
@@ -208,7 +209,23 @@ def rows_needed():
     print_table("rows_needed: share of fresh samples that are stable", header, rows)
 
 
+def ranges():
+    covered = {50: [], 200: [], 1000: []}
+    for i in range(60):
+        rng = np.random.default_rng([107, i])
+        name, matrix = ["normal", "independent", "t"][i % 3], ["covariance", "correlation"][i % 2]
+        cov = population(TALL[rng.integers(4)], 0, matrix, rng)
+        truth = pcastab.plan_rows(cov, name, matrix=matrix, replicates=600)
+        for n in [50, 200] * 3 + [1000]:
+            rows = pcastab.sample(name, cov, n, rng=rng)
+            first = pcastab.diagnose(rows, matrix=matrix, resamples=RESAMPLES).components.loc[1]
+            covered[n].append(first["rows_needed_low"] <= truth <= first["rows_needed_high"])
+    rows = [[f"{n:,}", len(x), f"{np.mean(x):.0%}"] for n, x in covered.items()]
+    header = ["Rows in the table", "Tables", "Covered"]
+    print_table("How often PC1's range of rows holds the population's plan", header, rows)
+
+
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (verdicts, cut_offs, series, planning, rows_needed)}
+    parts = {f.__name__: f for f in (verdicts, cut_offs, series, planning, rows_needed, ranges)}
     for part in sys.argv[1:] or parts:
         parts[part.replace("-", "_")]()
