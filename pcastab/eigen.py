@@ -3,14 +3,14 @@
 Every function takes one table or matrix, or a stack of them along leading axes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pcastab import checks
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 Seed = np.random.Generator | int | None
 
 MATRICES = ("covariance", "correlation")

@@ -27,7 +27,7 @@ class Mixing(NamedTuple):
 
     def rows(self, sources: Array) -> Array:
         """Turn (..., p, n) sources into (..., n, p) rows."""
-        rows = (self.factor @ sources).mT
+        rows: Array = (self.factor @ sources).mT
         if self.cubic is not None:
             rows = self.cubic.apply(rows) - self.cubic.c
         return rows if self.scale is None else rows * self.scale
@@ -66,7 +66,7 @@ class Population:
         With a generator of their own for the t's scales, a stack of samples is the same
         whether it is drawn at once or in pieces.
         """
-        z = normals.standard_normal(shape)
+        z: Array = normals.standard_normal(shape)
         if self.df is not None:
             z *= np.sqrt((self.df - 2) / scales.chisquare(self.df, (*shape[:-2], 1, shape[-1])))
         elif self.cubic is not None and self.linear:
@@ -86,6 +86,17 @@ class Population:
             ) from None
         deviations = np.sqrt(cov.diagonal())
         return Mixing(factor, self.cubic, None if (deviations == 1).all() else deviations)
+
+
+def bartlett(
+    count: int, p: int, n: int, normals: np.random.Generator, scales: np.random.Generator
+) -> Array:
+    """Draw triangular T, with TTᵀ distributed as the scatter of n > p standard normal rows."""
+    root = np.zeros((count, p, p))
+    rows, columns = np.tril_indices(p, -1)
+    root[:, rows, columns] = normals.standard_normal((count, len(rows)))
+    root[:, range(p), range(p)] = np.sqrt(scales.chisquare(n - 1 - np.arange(p), (count, p)))
+    return root
 
 
 def sample(

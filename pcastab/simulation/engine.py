@@ -18,7 +18,7 @@ from threadpoolctl import ThreadpoolController
 
 from pcastab import eigen, fleishman, metrics, populations, structures
 from pcastab.eigen import Array, Eigenpairs
-from pcastab.populations import Mixing, Population
+from pcastab.populations import Mixing, Population, bartlett
 
 Measures = NDArray[np.float32]
 
@@ -87,11 +87,11 @@ def run(task: Task) -> Measures:
 
     def draw(count: int) -> Array:
         if task.rowless:
-            return _bartlett(count, task.p, task.n, *streams)
+            return bartlett(count, task.p, task.n, *streams)
         return task.family.sources((count, task.p, task.n), *streams)
 
     with blas().limit(limits=1):
-        for count in _pieces(skip, piece):
+        for count in _pieces(skip, piece):  # wind the streams on, past replicates already kept
             draw(count)
         pieces = [
             [
@@ -112,16 +112,6 @@ def _pieces(total: int, size: int) -> list[int]:
     return [min(size, total - done) for done in range(0, total, size)]
 
 
-def _bartlett(
-    count: int, p: int, n: int, normals: np.random.Generator, scales: np.random.Generator
-) -> Array:
-    """Draw triangular T such that TTᵀ is distributed as the scatter of n standard normal rows."""
-    root = np.zeros((count, p, p))
-    root[:, *np.tril_indices(p, -1)] = normals.standard_normal((count, p * (p - 1) // 2))
-    root[:, *np.diag_indices(p)] = np.sqrt(scales.chisquare(n - 1 - np.arange(p), (count, p)))
-    return root
-
-
 def _analyse(task: Task, draws: Array) -> Iterator[Eigenpairs]:
     """Yield each target's sample eigenpairs. No measure depends on the eigenvalues' scale."""
     if task.p > task.n:
@@ -129,6 +119,7 @@ def _analyse(task: Task, draws: Array) -> Iterator[Eigenpairs]:
             yield eigen.pca(target.mixing.rows(draws), task.matrix, axes=2)
         return
     mixings = [target.mixing for target in task.targets]
+    scatters: Iterator[Array]
     if task.family.linear:
         unmixed = [Mixing(np.eye(task.p))]
         shared = draws @ draws.mT if task.rowless else next(_scatters(draws, unmixed))
