@@ -129,5 +129,5 @@ def search(
             return n
         too_few, enough = (too_few, n) if excess > 0 else (n, enough)
         # Angles fall as 1 / √n, and faster near a tie; a swap of axes says nothing of how fast.
-        n *= np.clip((np.quantile(found, chance) / cut_off) ** 1.6, 0.2, 3)
+        n *= float(np.clip((np.quantile(found, chance) / cut_off) ** 1.6, 0.2, 3))
     return int(enough)
