@@ -33,6 +33,8 @@ def test_summary_matches_the_replicates(study):
             [angle.median(), ratio.median(), angle.mean(), one.g2.mean(), one.gp.mean()],
             rtol=1e-5,
         )
+        assert row.p_plane_stable == (np.cos(np.radians(one.plane_angle)) >= 0.9).mean()
+        assert row.mean_gp_mcse == pytest.approx(stats.sem(one.gp, ddof=0), rel=1e-4)
 
 
 @pytest.mark.parametrize("merge_every", [10**9, 1000])

@@ -18,6 +18,7 @@ from pcastab.simulation.errors import Estimate, batch_edges, jackknife, whole_th
 from pcastab.simulation.roc import Counts, Tally, curve, statistics
 from pcastab.simulation.summary import MEANS, MEDIANS, digest
 from pcastab.structures import population_axes
+from pcastab.tables.words import counted
 
 MAX_ROWS_IN_MEMORY = 10_000_000
 
@@ -47,7 +48,7 @@ class Study:
         return iter(self._cells)
 
     def __repr__(self) -> str:
-        size = f"{len(self):,} cells × {self.design.replicates:,} replicates"
+        size = f"{counted(len(self), 'cell')} × {self.design.replicates:,} replicates"
         return f"<Study of {size}, {self.design.matrix} PCA, seed {self.design.seed}>"
 
     @property
@@ -97,7 +98,8 @@ class Study:
         totals = by_cell.swapaxes(0, 1).reshape(len(sizes), -1, len(MEANS))
         means = whole_then_left_out(totals) / whole_then_left_out(sizes)[:, None, None]
         labels = self._components()
-        found = [statistic(labels.join(pd.DataFrame(rows, columns=MEANS))) for rows in means]
+        tables = (pd.concat([labels, pd.DataFrame(rows, columns=MEANS)], axis=1) for rows in means)
+        found = [statistic(table) for table in tables]
         value, mcse = jackknife(np.array(found, dtype=float))
         if isinstance(found[0], pd.Series):
             return Estimate(found[0], pd.Series(mcse, found[0].index))

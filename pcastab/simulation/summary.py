@@ -11,6 +11,8 @@ from pcastab.simulation.errors import batch_edges
 
 MEANS = ("p_stable", "mean_angle", "p_pass", "p_plane_stable", "mean_g2", "mean_gp")
 MEDIANS = ("median_angle", "median_ratio")
+# For each component, the rows of `digest`'s table that give `MEANS`.
+_ROWS = np.array([[0, 3, 5, 2, 7, 8], [1, 4, 6, 2, 7, 8]])
 
 
 class Digest(NamedTuple):
@@ -24,22 +26,22 @@ class Digest(NamedTuple):
 def digest(measures: Measures, min_cosine: float) -> Digest:
     count = len(measures)
     columns = np.ascontiguousarray(measures.T)
-    angle, plane, ratio, g2, gp = columns[:2], columns[2], columns[3:5], columns[5], columns[6]
-    passes = np.where(np.isnan(ratio), np.nan, ratio < 1)
-    averaged = (is_stable(angle, min_cosine), angle, passes, is_stable(plane, min_cosine), g2, gp)
-    totals, spreads = [], []
-    for values in averaged:
-        values = np.broadcast_to(values, (2, count)).astype(float)
-        totals.append(np.add.reduceat(values, batch_edges(count)[:-1], axis=1))
-        spreads.append(values.std(axis=1))
-    batch_totals = np.transpose(totals)
+    angles, ratios, scores = columns[:3], columns[3:5], columns[5:]
+    passes = (ratios < 1) + 0 * np.sign(ratios)  # NaN where there is no ratio
+    averaged = np.concatenate(
+        [is_stable(angles, min_cosine), angles[:2], passes, scores], dtype=float
+    )
+    totals = np.add.reduceat(averaged, batch_edges(count)[:-1], axis=1)
+    means = totals.sum(axis=1) / count
+    variances = (np.einsum("ij,ij->i", averaged, averaged) / count - means**2).clip(0)
 
     # The rank of the true median is binomial, with deviation √count / 2.
-    reach = round(np.sqrt(count))
+    reach = round(count**0.5)
     ranks = np.array([count // 2 - reach, (count - 1) // 2, count // 2, count // 2 + reach])
-    low, *middle, high = np.sort([angle, ratio])[..., ranks.clip(0, count - 1)].astype(float).T
+    ordered = np.sort([angles[:2], ratios])
+    low, below, above, high = ordered[..., ranks.clip(0, count - 1)].astype(float).T
     return Digest(
-        np.hstack([batch_totals.sum(axis=0) / count, np.mean(middle, axis=0)]),
-        np.hstack([np.transpose(spreads) / np.sqrt(count), (high - low) / 4]),
-        batch_totals,
+        np.hstack([means[_ROWS], (below + above) / 2]),
+        np.hstack([np.sqrt(variances / count)[_ROWS], (high - low) / 4]),
+        totals.T[:, _ROWS],
     )
