@@ -32,6 +32,7 @@ _HOMES = {
     "read_table": "tables.read",
     "diagnose": "diagnosis.diagnose",
     "plan_rows": "diagnosis.planning",
+    "predict_stability": "diagnosis.theory",
 }
 __all__ = list(_HOMES)
 
