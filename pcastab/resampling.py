@@ -155,6 +155,12 @@ def bootstrap(
     return Bootstrap(sample, values, overlaps, vectors, constant / resamples)
 
 
+def rough_seconds(n: int, p: int, resamples: int) -> float:
+    """Guess a large bootstrap's time on one core: a matrix product and a decomposition each."""
+    short = min(n, p)
+    return resamples * (2e-11 * n * p * short + 1.5e-10 * short**3)
+
+
 def draw_counts(n: int, resamples: int, block_length: int, rng: np.random.Generator) -> Array:
     """Return how often each resample draws each of n rows: (resamples, n)."""
     counts = np.empty((resamples, n))

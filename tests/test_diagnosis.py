@@ -195,8 +195,23 @@ def test_every_result_is_coherent(n, p, seed, matrix, min_cosine):
     for name in ("eigenvalue", "rows_needed"):
         assert found[name].between(found[f"{name}_low"], found[f"{name}_high"]).all()
     groups = result.groups.loc[found["group"]].set_axis(found.index)
+    spaces = result.groups.query("last > first")
+    assert spaces["stable"].equals(spaces["p_stable"] >= result.group_threshold)
     assert ((groups["first"] <= found.index) & (found.index <= groups["last"])).all()
     assert (groups["first"] == groups["last"])[found["stable"]].all()
+
+
+def test_a_long_wait_is_announced_before_it_starts(monkeypatch, capsys):
+    quick(normal(200, [4, 2, 1]))
+    assert "minutes" not in capsys.readouterr().err
+
+    def interrupt(*args, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("pcastab.diagnosis.diagnose.select_components", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        diagnose(normal(1000, [1] * 1000), rows="independent")
+    assert "minutes" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("bad", [{"resamples": 5}, {"min_cosine": 1}, {"matrix": "cov"}])

@@ -12,6 +12,8 @@ from pcastab.paths import DATA
 
 FILE = DATA / "derived" / "calibration.json"
 THRESHOLD = 0.8  # the least p_stable that is called stable
+# A group is cut at clear gaps, so few are hopeless, and 0.8 would pass too many of the unstable.
+GROUP_THRESHOLD = 0.9
 
 
 @cache

@@ -1,19 +1,20 @@
 """Put a table through selection, the bootstrap and the calibrated verdict."""
 
+import sys
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pcastab import checks
-from pcastab.diagnosis.calibration import THRESHOLD, p_stable
+from pcastab.diagnosis.calibration import GROUP_THRESHOLD, THRESHOLD, p_stable
 from pcastab.diagnosis.evidence import Evidence
 from pcastab.diagnosis.notes import cautions
 from pcastab.diagnosis.result import Diagnosis
 from pcastab.diagnosis.rows import rows_needed
 from pcastab.eigen import MATRICES, Seed, standardise
 from pcastab.metrics import MIN_COSINE, ratios
-from pcastab.resampling import MAX_RESAMPLES
+from pcastab.resampling import MAX_RESAMPLES, rough_seconds
 from pcastab.selection.select import select_components
 from pcastab.tables.columns import Names
 from pcastab.tables.prepare import prepare
@@ -71,6 +72,7 @@ def diagnose(
     resamples = checks.whole("resamples", resamples, FEWEST_RESAMPLES, MAX_RESAMPLES)
     min_cosine = checks.number("min_cosine", min_cosine, 0, 1)
     table = prepare(table, rows=rows, columns=columns, exclude=exclude, missing=missing)
+    _announce_a_long_wait(*table.values.shape, resamples)
     selection = select_components(table, matrix=matrix, rng=rng)
     generator = np.random.default_rng(selection.seed).spawn(1)[0]
     values, n = selection.eigenvalues, len(table.values)
@@ -120,7 +122,17 @@ def diagnose(
         resamples=resamples,
         seed=selection.seed,
         threshold=THRESHOLD,
+        group_threshold=GROUP_THRESHOLD,
     )
+
+
+def _announce_a_long_wait(n: int, p: int, resamples: int) -> None:
+    if (minutes := round(rough_seconds(n, p, resamples) / 60)) >= 2:
+        print(
+            f"{resamples:,} resamples of {n:,} rows and {p:,} columns may take about {minutes:,} "
+            "minutes. Fewer `resamples` (--resamples) take less, in proportion.",
+            file=sys.stderr,
+        )
 
 
 def _verdicts(
@@ -131,6 +143,7 @@ def _verdicts(
     chances = np.array([p_stable(evidence, axis, min_cosine) for axis in axes])
     runs = evidence.groups(alone=np.flatnonzero(chances >= THRESHOLD).tolist())
     joint = np.array([p_stable(evidence, run, min_cosine) for run in runs])
+    firm = joint >= [THRESHOLD if len(run) == 1 else GROUP_THRESHOLD for run in runs]
     member = np.repeat(range(len(runs)), [len(run) for run in runs])[: len(axes)]
     needed, low, high = np.transpose(
         [
@@ -143,7 +156,7 @@ def _verdicts(
         "p_stable": chances,
         "stable": chances >= THRESHOLD,
         "group": member + 1,
-        "group_stable": joint[member] >= THRESHOLD,
+        "group_stable": firm[member],
         "rows_needed": needed,
         "rows_needed_low": low,
         "rows_needed_high": high,
@@ -152,6 +165,6 @@ def _verdicts(
         "first": [run.start + 1 for run in runs],
         "last": [run.stop for run in runs],
         "p_stable": joint,
-        "stable": joint >= THRESHOLD,
+        "stable": firm,
     }
     return verdicts, pd.DataFrame(groups, pd.RangeIndex(1, len(runs) + 1, name="group"))

@@ -70,6 +70,6 @@ def _explaining_label(name: object, label: pd.Series, scores: Array) -> Iterator
             listed.append(f"{share:.0%} of PC{k}")
     if listed:
         yield (
-            f"The label {quoted(name)} explains {joined(listed)}. Such a component mostly tells "
+            f"The label {quoted(name)} explains {joined(listed)}. Such a component largely tells "
             "the groups apart; within a group, the axes may be quite different."
         )

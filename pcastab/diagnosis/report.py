@@ -49,9 +49,11 @@ def verdicts(result: Diagnosis) -> list[str]:
 
 def settings(result: Diagnosis) -> str:
     seed = "" if result.seed is None else f", seed {result.seed}"
+    mixed = len(result.groups.dropna().query("last > first")) > 0
+    stricter = f"A plane or space needs {result.group_threshold:.0%}. " if mixed else ""
     return (
         f"“Stable” means a probability of at least {result.threshold:.0%} of lying within "
-        f"{result.max_angle:.1f}° (cosine {result.min_cosine:g}) of the population axis. "
+        f"{result.max_angle:.1f}° (cosine {result.min_cosine:g}) of the population axis. {stricter}"
         f"{counted(result.resamples, 'resample')}, up to {result.selection.draws:,} noise "
         f"draws{seed}."
     )
@@ -168,6 +170,7 @@ def to_json(result: Diagnosis) -> str:
             "block_length": result.table.block_length,
             "min_cosine": result.min_cosine,
             "threshold": result.threshold,
+            "group_threshold": result.group_threshold,
             "resamples": result.resamples,
             "draws": result.selection.draws,
             "seed": result.seed,

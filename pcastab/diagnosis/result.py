@@ -56,8 +56,8 @@ class Diagnosis:
         What was done to the table, and what to beware of.
     matrix, min_cosine, resamples, seed
         The settings. Passing `seed` as `rng` repeats the result.
-    threshold : float
-        The least `p_stable` that is called stable.
+    threshold, group_threshold : float
+        The least `p_stable` at which an axis, or the space of several, is called stable.
     """
 
     eigenvalues: Array
@@ -77,6 +77,7 @@ class Diagnosis:
     resamples: int
     seed: int | None
     threshold: float
+    group_threshold: float
 
     @property
     def n(self) -> int:

@@ -75,8 +75,9 @@ def margin(n: int, allowance: Array | float) -> Array:
     """Return the factor for a short table's optimism.
 
     It tends to understate fourth moments, and its gaps pass as clear only when they are lucky.
+    Both errors fade as a standard error does.
     """
-    return 1 + np.divide(allowance, n)
+    return 1 + allowance / np.sqrt(n)
 
 
 def rows_needed(

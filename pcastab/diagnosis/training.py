@@ -19,7 +19,7 @@ from pcastab.selection.select import select_components
 
 LADDER = (0.1, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.998)  # values of min_cosine
 RESAMPLES = 200
-_ALLOWANCES = (0, 25, 50, 100, 200)
+_ALLOWANCES = (0, 2, 4, 6, 10)
 
 
 def train(tables: int = 10_000, seed: int = 0) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def train(tables: int = 10_000, seed: int = 0) -> dict[str, Any]:
         weights = np.transpose([fit.params for fit in fits]).round(3).tolist()
         fitted[name] = dict(zip(CLUES, weights, strict=True))
     reached = np.maximum.accumulate(np.mean(plans, axis=0))
-    return fitted | {"allowance": round(np.interp(CHANCE, reached, _ALLOWANCES))}
+    return fitted | {"allowance": round(np.interp(CHANCE, reached, _ALLOWANCES), 1)}
 
 
 def examine(trial: Trial, rng: np.random.Generator) -> Evidence:
