@@ -223,10 +223,11 @@ def test_rows_needed_from_the_simulation(p_stable, settings, expected):
 def test_the_rows_that_theory_asks_for_give_roughly_95_per_cent(population, matrix):
     cell = {"population": population, "matrix": matrix, "structure": "ar1", "p": 6, "rho": 0.3}
     words, source = rows_needed(*series_with([0, 0, 0], **cell))
-    assert source == "first-order theory, often too few"
+    assert source.startswith("from first-order theory")
+    assert source.endswith("often too few") == (matrix == "correlation")
     n = int(words.removeprefix("about ").replace(",", ""))
     reached = simulate(**cell, n=n, replicates=2000).summary()["p_stable"][0]
-    assert 0.89 < reached < 0.975  # correlation PCA gets only about 0.91, hence the label
+    assert (0.94 if matrix == "covariance" else 0.9) < reached < 0.975
 
 
 def test_a_large_grid_is_thinned_and_says_so(study, monkeypatch):

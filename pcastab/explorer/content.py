@@ -9,7 +9,8 @@ from pcastab.eigen import Array
 from pcastab.explorer.rows_needed import TARGET, rows_needed
 from pcastab.metrics import max_angle
 from pcastab.plots.style import label
-from pcastab.simulation.design import FACTORS, MEASURES, Cell
+from pcastab.simulation.design import FACTORS, MEASURES, Cell, Design
+from pcastab.simulation.engine import Measures
 from pcastab.simulation.study import Study
 from pcastab.structures import population_axes
 
@@ -32,9 +33,10 @@ def content(study: Study) -> dict[str, Any]:
     design, shown = study.design, _thinned(study)
     limit = max_angle(design.min_cosine)
     edges = _bar_edges(limit)
+    pictures = {cell: _pictures(shown.read(cell), edges) for cell in shown}
     groups = shown.summary().sort_values("n").groupby([*FACTORS[:-1], "component"])
     about = (
-        f"Each cell is {design.replicates:,} simulated samples, with PCA of the {design.matrix} "
+        f"Each setting has {design.replicates:,} simulated samples, with PCA of the {design.matrix} "
         f"matrix and seed {design.seed}. The ± is one Monte Carlo standard error."
     )
     if len(shown) < len(study):
@@ -59,7 +61,7 @@ def content(study: Study) -> dict[str, Any]:
             "n": 100,
         },
         "columns": ["n", *DECIMALS, "shares", "typical"],
-        "series": [_series(rows, shown, edges) for _, rows in groups],
+        "series": [_series(rows, design, pictures) for _, rows in groups],
     }
 
 
@@ -83,9 +85,9 @@ def _bar_edges(limit: float) -> Array:
     return np.r_[np.linspace(0, limit, inside + 1), np.linspace(limit, 90, BARS - inside + 1)[1:]]
 
 
-def _series(rows: pd.DataFrame, study: Study, edges: Array) -> dict[str, Any]:
+def _series(rows: pd.DataFrame, design: Design, pictures: dict[Cell, Any]) -> dict[str, Any]:
     """Describe one axis of one population at every n."""
-    design, records = study.design, rows.to_dict("records")
+    records = rows.to_dict("records")
     axis = records[0]
     cov = design.covariance(axis["structure"], axis["p"], axis["rho"])
     values = population_axes(cov, design.matrix).values[:6]
@@ -100,19 +102,26 @@ def _series(rows: pd.DataFrame, study: Study, edges: Array) -> dict[str, Any]:
         "eigenvalues": [f"{x:.4g}" if x >= 1 else f"{x:.3g}" for x in values],
         "rows": needed,
         "source": source,
-        "cells": [_cell(record, study, edges) for record in records],
+        "cells": [_cell(record, pictures) for record in records],
     }
 
 
-def _cell(row: dict[str, Any], study: Study, edges: Array) -> list[Any]:
-    measures = study.read(Cell(*(row[factor] for factor in FACTORS)))
-    angles = np.sort(measures[:, MEASURES.index(f"angle{row['component']}")]).astype(float)
-    counts = np.diff(np.searchsorted(angles, edges[1:], side="right"), prepend=0)
-    # The middle angle of each twentieth of the samples.
-    typical = angles[np.arange(1, 40, 2) * len(angles) // 40]
+def _cell(row: dict[str, Any], pictures: dict[Cell, Any]) -> list[Any]:
     return [
         row["n"],
         *(None if np.isnan(row[key]) else round(row[key], d) for key, d in DECIMALS.items()),
-        np.rint(1000 * counts / len(angles)).astype(int).tolist(),
-        typical.round(1).tolist(),
+        *pictures[Cell(*(row[factor] for factor in FACTORS))][row["component"]],
     ]
+
+
+def _pictures(measures: Measures, edges: Array) -> dict[int, tuple[list[int], list[float]]]:
+    """Return each component's histogram, in thousandths, and its twenty typical angles."""
+    found = {}
+    for k in (1, 2):
+        angles = np.sort(measures[:, MEASURES.index(f"angle{k}")]).astype(float)
+        counts = np.diff(np.searchsorted(angles, edges[1:], side="right"), prepend=0)
+        # The middle angle of each twentieth of the samples.
+        typical = angles[np.arange(1, 40, 2) * len(angles) // 40]
+        shares = np.rint(1000 * counts / len(angles)).astype(int)
+        found[k] = shares.tolist(), typical.round(1).tolist()
+    return found

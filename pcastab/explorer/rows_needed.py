@@ -9,7 +9,7 @@ from pcastab.simulation.design import Design
 
 TARGET = 0.95
 _MOMENT_VALUES = 1_000_000  # in the sample that gives a non-normal population's fourth moments
-_SIZES = np.geomspace(2, 1e9, 2000)
+_SIZES = np.geomspace(2, 1e9, 150)
 
 
 def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
@@ -25,7 +25,8 @@ def rows_needed(series: pd.DataFrame, design: Design) -> tuple[str, str]:
         return f"{short[-1]:,} to {enough:,}", "from the simulation"
     predicted = _predicted(series.iloc[0], design)
     if sizes[-1] < predicted < np.inf:
-        return f"about {predicted:,.0f}", "first-order theory, often too few"
+        caveat = ", often too few" if design.matrix == "correlation" else ""
+        return f"about {predicted:,.0f}", f"from first-order theory{caveat}"
     return f"over {sizes[-1]:,}", "from the simulation"
 
 
@@ -38,12 +39,15 @@ def _predicted(axis: pd.Series, design: Design) -> float:
     if axis["population"] != "normal":
         shape = {name: getattr(design, name) for name in ("skewness", "excess_kurtosis", "df")}
         rows = sample(axis["population"], cov, _MOMENT_VALUES // len(cov), rng=design.seed, **shape)
+    # As in a diagnosis, sin θ cos θ in place of sin θ makes the theory exact for a close pair.
+    square = max(design.min_cosine**2, 0.5)
     chances = predict_stability(
         cov,
         _SIZES,
         component=axis["component"],
         matrix=design.matrix,
         rows=rows,
-        min_cosine=design.min_cosine,
+        min_cosine=np.sqrt(1 - square * (1 - square)),
     )
-    return float(f"{_SIZES[chances >= TARGET].min(initial=np.inf):.2g}")
+    size = np.interp(TARGET, np.maximum.accumulate(chances), _SIZES, right=np.inf)
+    return float(f"{size:.2g}")
