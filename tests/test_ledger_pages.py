@@ -43,6 +43,9 @@ def test_the_sentences_hold_the_replicates_own_shares(study):
     assert percentages(headlines.normality(study)) == pytest.approx(list(by_population), abs=6e-4)
     assert percentages(headlines.ties(study)) == pytest.approx(list(tied), abs=6e-4)
     assert percentages(headlines.rule_of_one(study))[0] == pytest.approx(passed, abs=6e-4)
+    tuned = percentages(headlines.rule_of_one(study, tuned=True))
+    below = rows["ratio1"] < study.roc()["threshold"][0]
+    assert tuned[1:] == pytest.approx(list(below.groupby(stable["angle1"]).mean()), abs=2e-3)
     wide, middling, narrow = percentages(headlines.gaps(study))
     assert wide > 0.95 > middling > 0.3 > narrow
     shares = percentages(headlines.factors(study))

@@ -28,8 +28,8 @@ from pcastab.swiss import Findings
 NARROW, WIDE = 2, 8  # of separation: a typical turn of about 29° and 7°
 SMALL_ERROR = 0.002
 ERRORS = (
-    f"A simulated share's Monte Carlo standard error follows ±, unless it is under "
-    f"{100 * SMALL_ERROR:g} of a percentage point."
+    f"Percentages from the simulation have a standard error of under {100 * SMALL_ERROR:g} of a "
+    f"point, unless one follows ±."
 )
 FACTORS = {
     "population": "the shape of the distribution",
@@ -69,10 +69,11 @@ def gaps(study: Study) -> str:
         if chosen.any():
             share = _share(_mean_stability(study, chosen.index[chosen]))
             first = f"Where the gaps were {words} times the noise, an axis was stable in {share}"
-            parts.append(f"at {words} times, in {share}" if parts else f"{first} of samples")
+            later = f"Where they were {words} times the noise, that was {share}."
+            parts.append(later if parts else f"{first} of samples.")
     if not parts:
         return "Every axis in this run is tied, so it cannot show the effect of a gap."
-    return f"{'; '.join(parts)}."
+    return " ".join(parts)
 
 
 def factors(study: Study) -> str:
@@ -109,23 +110,24 @@ def normality(study: Study) -> str:
     means = average(study, "p_stable", "population")
     loss = minus(at(means, "normal"), at(means, other))
     return (
-        f"In a {study.design.matrix} PCA, PC1 was stable in {_share(at(means, 'normal'))} of "
-        f"normal samples and {_share(at(means, other))} of non-normal ones ({label(other)})."
+        f"In a {study.design.matrix} PCA, the first axis was stable in "
+        f"{_share(at(means, 'normal'))} of normal samples and {_share(at(means, other))} of "
+        f"non-normal ones ({label(other)})."
         + " That is no clear difference."
         * bool(abs(loss.value) <= STANDARD_ERRORS * loss.mcse)
     )
 
 
-def rule_of_one(study: Study) -> str:
+def rule_of_one(study: Study, *, tuned: bool = False) -> str:
     first = study.roc().iloc[0]
     if first["n_unstable"] == 0:
         return "No first axis in this run was unstable, so the rule had nothing to catch."
     passed = Estimate(1 - first["rule_sensitivity"], first["rule_sensitivity_mcse"])
-    text = f"That rule passed {_share(passed)} of the unstable first axes."
-    if first["n_stable"] == 0:
+    text = f"Of the first axes that were in fact unstable, that rule passed {_share(passed)}."
+    if not tuned or first["n_stable"] == 0:
         return text
     return (
-        f"{text} A cut tuned to this grid, {first['threshold']:.2f}, passes "
+        f"{text} A threshold of {first['threshold']:.2f}, tuned to this grid, passed "
         f"{_share(Estimate(1 - first['sensitivity'], first['sensitivity_mcse']))} of them and "
         f"{_share(Estimate(first['specificity'], first['specificity_mcse']))} of the stable ones."
     )
