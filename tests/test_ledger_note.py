@@ -44,6 +44,13 @@ def test_false_alarms_agree_with_a_separate_simulation(found):
         assert float(rate) == pytest.approx(expected, abs=0.5 + 3 * float(error))
 
 
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_few_tables_cannot_vouch_for_the_rule(seed):
+    claim = by_label(seed=seed, draws=50)["Above the edge is signal"]
+    assert claim.verdict is Verdict.NOT_COVERED
+    assert "50 tables are too few" in claim.ours
+
+
 def test_the_edge_is_given_to_four_decimals(found):
     assert "1.4381" in found["Edge for 10 variables and 252 rows"].ours
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pcastab import checks
 from pcastab.eigen import Array, eigenpairs, eigenvalues, sample_matrix, standardise
 from pcastab.laws import MarchenkoPastur, semicircle
-from pcastab.ledger.claim import Claim, verdict
+from pcastab.ledger.claim import Claim, Verdict, verdict
 from pcastab.paths import DATA
 
 # As the note prints them.
@@ -251,6 +251,8 @@ def _rule(rng: np.random.Generator, draws: int) -> list[Claim]:
     correlation, covariance, second = (
         f"{rate:.1%} ± {error:.1%}" for rate, error in zip(rates, errors, strict=True)
     )
+    # Failing to show that a rate exceeds the level is no evidence that it does not.
+    clear = np.all(abs(rates[:2] - LEVEL) > 2 * np.sqrt(LEVEL * (1 - LEVEL) / draws))
     truth = eigenvalues(halves @ halves.T)
     return [
         Claim(
@@ -264,8 +266,9 @@ def _rule(rng: np.random.Generator, draws: int) -> list[Claim]:
             "An eigenvalue above the upper edge differs significantly from noise.",
             f"The edge is a limit and sets no level. Pure noise crosses it in {correlation} of "
             f"correlation matrices, which the note's text names, and {covariance} of covariance "
-            f"matrices, which its code forms. We judge each against {LEVEL:.0%}.",
-            verdict(*(rates[:2] - 2 * errors[:2] <= LEVEL)),
+            f"matrices, which its code forms. We judge each against {LEVEL:.0%}"
+            + ("." if clear else f", and {draws:,} tables are too few to tell."),
+            verdict(*(rates[:2] <= LEVEL)) if clear else Verdict.NOT_COVERED,
         ),
         Claim(
             "Below the edge is noise",
