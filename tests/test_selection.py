@@ -14,6 +14,7 @@ from pcastab import eigen, select_components
 from pcastab.selection import formulas, montecarlo, noise
 from pcastab.selection.factors import fit_factors
 from pcastab.selection.select import METHODS, count_leading
+from pcastab.selection.sequential import GLANCE
 
 
 def size_and_shape(rng, n=200, p=10):
@@ -123,6 +124,51 @@ def test_a_dominant_component_hides_nothing_from_the_default(shape):
 
     assert share_right(draw, 2, 30) >= 0.9
     assert share_right(draw, 1, 10, method="parallel", draws=99) >= 0.9
+
+
+def test_many_factors_are_not_overcounted():
+    def draw(rng):
+        return rng.normal(size=(2000, 10)) @ rng.normal(size=(10, 20)) + rng.normal(size=(2000, 20))
+
+    assert share_right(draw, 10, 15, draws=49) >= 0.9
+
+
+def test_an_overwhelming_component_of_a_large_table_needs_few_draws(monkeypatch):
+    counts, plain = [], montecarlo.Sampler.__call__
+    monkeypatch.setattr(
+        montecarlo.Sampler, "__call__", lambda *given: counts.append(given[2]) or plain(*given)
+    )
+    found = select_components(size_and_shape(np.random.default_rng(0), 20_000))
+    assert found.n_components == 2
+    # Two glances find the components; the test that fails has its full share of draws.
+    assert counts[:4] == [GLANCE, GLANCE, GLANCE, 49 - GLANCE]
+
+
+def test_the_swiss_men_need_a_third_factor_by_the_likelihood_ratio_too(swiss_rows):
+    from scipy.stats import chi2
+    from statsmodels.multivariate.factor import Factor
+
+    men = swiss_rows["male"]
+    fit = Factor(men, 2, method="ml").fit(opt={"gtol": 1e-5})
+    ratio = np.linalg.solve(fit.fitted_cov, men.corr())
+    misfit = np.trace(ratio) - np.linalg.slogdet(ratio).logabsdet - 6
+    assert chi2.sf((199 - 17 / 6 - 4 / 3) * misfit, 4) < 0.002  # with Bartlett's multiplier
+    found = select_components(men)
+    assert found.n_components == 3
+    assert "PC3, although its eigenvalue (0.763) is below 1" in found.notes[-1]
+    assert not any("below 1" in note for note in select_components(swiss_rows["female"]).notes)
+
+
+@pytest.mark.parametrize("shape", [(200, 12), (60, 100)])
+def test_factors_with_no_memory_do_not_hide_a_series(shape):
+    def draw(rng):
+        factors = rng.normal(size=(shape[0], 3)) @ rng.normal(0, 3, (3, shape[1]))
+        return factors + autoregressive(rng, shape)
+
+    assert share_right(draw, 3, 20, draws=49) >= 0.8
+    notes = " ".join(select_components(draw(np.random.default_rng(1)), draws=49).notes)
+    assert "as a series" in notes
+    assert "resampled" not in notes
 
 
 def test_uneven_noise_is_not_a_component():

@@ -20,14 +20,16 @@ class Fit(NamedTuple):
     values: Array  # the eigenvalues of the residuals' cross-products
 
 
-def fit_factors(table: Array, constant: Array, k: int, start: Fit | None = None) -> Fit:
-    """Fit k components and a mean along the (n, 1) or (n, 0) `constant`, refining `start`.
+def fit_factors(table: Array, constant: Array, k: int, weights: Array | None = None) -> Fit:
+    """Fit k components and a mean along the (n, 1) or (n, 0) `constant`, refining row `weights`.
 
     A row whose noise variance is over 1 + √(n/p) times the usual would pass for a component by
     itself. Such rows are scaled down to that size, which leaves the rank of the signal alone.
     """
     n, p = table.shape
-    shares, weights = (np.ones(p), np.ones(n)) if start is None else start[:2]
+    weights = np.ones(n) if weights is None else weights
+    # Not the shares of a smaller fit: too few factors can drive one to zero, where it would stay.
+    shares = np.ones(p)
     for _ in range(6):
         mean = constant * weights[:, None]
         mean *= reciprocal_root((mean**2).sum(axis=0))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pcastab.eigen import Array, eigenvalues, reciprocal_root
+from pcastab.populations import bartlett
 from pcastab.selection.factors import room
 
 Noise = Callable[[int], Array]
@@ -13,16 +14,10 @@ Noise = Callable[[int], Array]
 def normal(n: int, variances: Array, rng: np.random.Generator) -> Noise:
     """Independent normal columns of n rows, rescaled to have exactly these sample variances."""
     p = len(variances)
-    rank = min(n - 1, p)
-    below = np.tril_indices(p, -1) if p < n else ()
 
     def draw(count: int) -> Array:
-        if p < n:  # Bartlett's triangle has the cross-products of n rows, whatever n is
-            factor = np.zeros((count, p, p))
-            factor[:, *below] = rng.standard_normal((count, p * (p - 1) // 2))
-            factor[:, range(p), range(p)] = rng.chisquare(n - 1 - np.arange(p), (count, p)) ** 0.5
-        else:
-            factor = rng.standard_normal((count, p, rank))
+        # Bartlett's triangle has the cross-products of n rows, whatever n is.
+        factor = bartlett(count, p, n, rng, rng) if p < n else rng.normal(size=(count, p, n - 1))
         factor *= np.sqrt(variances / np.einsum("bji,bji->bj", factor, factor))[..., None]
         return eigenvalues(factor.mT @ factor)
 

@@ -82,7 +82,10 @@ def select_components(
     settings: Any = {"series": table.series, "draws": draws, "rng": np.random.default_rng(seed)}
     if method == "sequential":
         (thresholds, close), fit = sequential.sequential_test(standardised, values, **settings)
-        if 0 < fit.axes.shape[1] == count_leading(values, thresholds):
+        kept = count_leading(values, thresholds)
+        if matrix == "correlation":
+            notes += _below_one(values[:kept])
+        if 0 < fit.axes.shape[1] == kept:
             scores = centred @ pca(centred, axes=fit.axes.shape[1]).vectors
             notes += _out_of_order(sequential.mostly_noise(fit, standardised, scores))
         if not table.series and (outsized := int((fit.row_weights < 0.5).sum())):
@@ -132,6 +135,15 @@ def _nonzero_eigenvalues(standardised: Array, centred: Array) -> Array:
     if centred is not standardised:  # products would lose the columns with small units
         values = np.linalg.svdvals(centred if p < n else centred.T) ** 2
     return values[:rank] / (n - 1)
+
+
+def _below_one(retained: Array) -> list[str]:
+    if not (retained < 1).any():
+        return []
+    return [
+        f"The count includes PC{len(retained)}, although its eigenvalue ({retained[-1]:.3g}) is "
+        "below 1: fewer components would leave correlations unexplained. Real need not mean large."
+    ]
 
 
 def _out_of_order(components: list[int]) -> list[str]:

@@ -10,6 +10,7 @@ from pcastab.selection.factors import Fit, fit_factors
 from pcastab.selection.montecarlo import Comparison, Sampler, compare, fewest_draws
 
 LEVEL = 0.02
+GLANCE = 6  # noise tables that settle an overwhelming case, where each is costly
 
 
 def sequential_test(
@@ -27,7 +28,7 @@ def sequential_test(
     fit = fit_factors(table, constant, 0)
     with closing(Sampler(table.size)) as sample:
         for k in range(min(len(values), dimensions - 1)):
-            fit = fit_factors(table, constant, k, fit) if k else fit
+            fit = fit_factors(table, constant, k, fit.row_weights) if k else fit
             observed = fit.values[: len(values) - k]
             null = noise.flipped(fit.residuals, fit.scores, fit.axes, rng)
             limits, close[k:] = _draw_until_clear(observed, null, sample, draws)
@@ -40,7 +41,13 @@ def sequential_test(
 
 def _draw_until_clear(observed: Array, null: noise.Noise, sample: Sampler, most: int) -> Comparison:
     """Double the number of noise tables until the call on the largest eigenvalue is clear."""
-    draws = sample(null, min(max(fewest_draws(LEVEL), min(2 * sample.batch, 200)), most))
+    first = min(max(fewest_draws(LEVEL), min(2 * sample.batch, 200)), most)
+    draws = sample(null, GLANCE if sample.batch == 1 else first)
+    if len(draws) < first:
+        highest = draws[:, : len(observed)].max(axis=0)
+        if observed[0] > 1.25 * highest[0] + 20 * np.ptp(draws[:, 0]):
+            return Comparison(highest, np.zeros(len(observed), dtype=bool))
+        draws = np.concatenate([draws, sample(null, first - GLANCE)])
     while (found := compare(observed, draws, LEVEL)).close[0] and len(draws) < most:
         draws = np.concatenate([draws, sample(null, min(len(draws), most - len(draws)))])
     return found

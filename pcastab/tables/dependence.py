@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pcastab import checks
-from pcastab.eigen import Array, reciprocal_root, standardise
+from pcastab.eigen import Array, eigenpairs, reciprocal_root, standardise
 from pcastab.tables.words import joined, quoted
 
 ROWS = ("auto", "independent", "series")
@@ -35,7 +35,7 @@ def decide(values: Array, columns: list[str], others: pd.DataFrame, rows: str) -
     if checks.one_of("rows", rows, ROWS) == "independent":
         return Dependence(False, 1, "The rows are treated as independent, as you asked.")
     centred = standardise(values, "covariance")
-    lag_one, dependent = _lag_one(centred, np.zeros(len(values), dtype=np.intp))
+    lag_one, dependent = _memory(centred, np.zeros(len(values), dtype=np.intp))
     if rows == "auto":
         if not dependent:
             return Dependence(
@@ -44,7 +44,7 @@ def decide(values: Array, columns: list[str], others: pd.DataFrame, rows: str) -
                 "The rows show no strong serial dependence, and are treated as independent.",
             )
         for names, codes, key in _orderings(centred, columns, others):
-            if not _lag_one(_residuals(centred, codes, key), codes)[1]:
+            if not _memory(_residuals(centred, codes, key), codes)[1]:
                 cause = joined([quoted(name) for name in names])
                 return Dependence(
                     False,
@@ -60,7 +60,7 @@ def decide(values: Array, columns: list[str], others: pd.DataFrame, rows: str) -
         True,
         length,
         f"The rows are treated as a series, {why} (lag-1 correlations "
-        f"of about {typical:.2f} in size), and are resampled in blocks of {length}.",
+        f"of about {typical:.2f} in size).",
     )
 
 
@@ -68,6 +68,33 @@ def _block_length(lag_one: float, n: int) -> int:
     """The length that minimises the error of a block-bootstrap variance for an AR(1) series."""
     best = (6 * n * (lag_one / (1 - lag_one**2)) ** 2) ** (1 / 3)
     return max(2, min(round(best), n // 4))
+
+
+def _memory(table: Array, codes: Codes) -> tuple[Array, bool]:
+    """Test the columns, then what their strong components leave: those can hide a series."""
+    found = _lag_one(table, codes)
+    if found[1] or not table.any():
+        return found
+    deeper = (_lag_one(rest, codes) for rest in _without_strong_components(table))
+    return next((hidden for hidden in deeper if hidden[1]), found)
+
+
+def _without_strong_components(table: Array) -> Iterator[Array]:
+    """Remove 1, 2, 4, ... of the components that are far above the median one.
+
+    A wide series has strong components of its own, and removing them all would erase its memory.
+    """
+    rest = table * reciprocal_root(np.einsum("ij,ij->j", table, table))
+    tall = rest if len(rest) > rest.shape[1] else rest.T
+    values, axes = eigenpairs(tall.T @ tall)
+    values = values[values > 1e-10 * values[0]]
+    edge = values[len(values) // 2] * (1 + (len(values) / len(tall)) ** 0.5) ** 2
+    strong, removed = np.count_nonzero(values > 2 * edge), 0
+    while removed < strong:
+        batch = axes[:, removed : min(max(2 * removed, 1), strong)]
+        tall -= tall @ batch @ batch.T
+        removed += batch.shape[1]
+        yield rest
 
 
 def _lag_one(residuals: Array, codes: Codes) -> tuple[Array, bool]:

@@ -1,8 +1,9 @@
 """How often each rule of `select_components` counts right, and how often noise fools it.
 
-python tests/benchmarks/selection.py [tuning] [fresh] [noise] [--tables 400]
+python tests/benchmarks/selection.py [tuning] [fresh] [hard] [noise] [--tables 400]
 
 The default rule was developed on the "tuning" designs. The "fresh" ones were written afterwards.
+The "hard" ones are of kinds on which it can count too many.
 """
 
 import argparse
@@ -61,6 +62,20 @@ def autoregressive(rng, n, p):
     return lfilter([0.6], [1, -0.8], rng.normal(size=(n + 50, p)), axis=0)[50:]
 
 
+def crowded(rng):
+    """So many factors that smaller fits leave some columns with no noise at all."""
+    n, p = rng.choice([400, 3000]), rng.choice([9, 15, 21])
+    k = p // 2 - rng.integers(2)
+    loadings = rng.uniform(-2, 2, (k, p))
+    return rng.normal(size=(n, k)) @ loadings + rng.normal(size=(n, p)) * rng.uniform(0.3, 1, p), k
+
+
+def hidden_series(rng):
+    """Strong factors with no memory, over noise that has one."""
+    n, p, k = rng.choice([80, 250]), rng.choice([8, 16, 32]), rng.integers(1, 4)
+    return rng.normal(size=(n, k)) @ rng.uniform(-4, 4, (k, p)) + autoregressive(rng, n, p), k
+
+
 NOISE = {
     "normal": lambda rng, n, p: rng.normal(size=(n, p)),
     "exponential": lambda rng, n, p: rng.exponential(size=(n, p)),
@@ -88,6 +103,7 @@ DESIGNS = {
             rng, rng.choice([25, 50]), rng.choice([100, 250]), rng.integers(5), size=True
         ),
     },
+    "hard": {"many factors": crowded, "hidden series": hidden_series},
 }
 
 
