@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pcastab
-from pcastab.ledger import evidence, paper, paper_axes, side_studies
+from pcastab.ledger import evidence, paper, paper_axes, paper_ratio, side_studies
 from pcastab.ledger.claim import Verdict
 from pcastab.simulation.design import MEASURES, Design
 from pcastab.simulation.errors import Estimate
@@ -92,7 +92,7 @@ def test_each_claim_can_hold_fail_or_depend(number):
     assert judged(number, false).verdict is Verdict.DIFFERS
     split = judged(number, true, another=false)
     assert split.verdict is Verdict.DEPENDS
-    assert "With another the claim fails" in split.ours
+    assert "holds in the main study, but with another it fails" in split.ours
 
 
 def test_the_order_of_sphericity_fails_for_a_negative_correlation():
@@ -114,7 +114,7 @@ def test_a_figure_on_its_bound_gets_no_verdict_and_casts_no_vote():
     close = invented(GRID | {"matrix": "correlation"}, angle1=stable(lambda c: 0.7))
     row = judged(3, close)
     assert row.verdict is Verdict.NOT_COVERED
-    assert "too close to call" in row.ours
+    assert row.ours.startswith("It is too close to call from 2,000 replicates")
     row = judged(3, invented(**WORLDS[3](1)), another=close)
     assert row.verdict is Verdict.REPRODUCED
     assert "too close to call with another" in row.ours
@@ -149,6 +149,13 @@ def test_a_contrast_is_the_paired_difference_of_the_replicates():
     found = evidence.contrast(study, "mean_angle", "structure", "cs", "ar1", by="p")
     assert found.value[4] == pytest.approx(paired.mean(), abs=1e-3)
     assert found.mcse[4] == pytest.approx(paired.sem(), rel=0.4)
+
+
+def test_the_rule_of_one_agrees_with_the_roc_table():
+    study = pcastab.simulate("normal", ["cs", "ar1"], 4, [0.2, 0.5], 40, replicates=450)
+    row = study.roc().iloc[0]
+    expected = Estimate(1 - row.rule_sensitivity, row.rule_sensitivity_mcse)
+    assert evidence.show(expected) in paper_ratio.rule_of_one(study).text
 
 
 def test_variance_shares_agree_with_an_analysis_of_variance():

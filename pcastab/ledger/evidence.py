@@ -38,7 +38,7 @@ def judge(text: str, *margins: Estimate) -> Finding:
         return Finding(text, Verdict.DIFFERS)
     if (values > STANDARD_ERRORS * errors).all():
         return Finding(text, Verdict.REPRODUCED)
-    return Finding(f"{text} This is too close to call.", too_close=True)
+    return Finding(text, too_close=True)
 
 
 def above(estimate: Estimate, bound: float) -> Estimate:
@@ -89,7 +89,10 @@ def average(study: Study, measure: str, by: str | Sequence[str], component: int 
 
     If all replicates agree, the error is 1 / replicates and not nil: the rule of three.
     """
-    value, mcse = _pooled(study, measure, by, component, lambda means: means)
+    group, index = _groups(study.cells, by)
+    value, mcse = _labelled(
+        study.estimate(lambda table: _means(group, _column(table, measure, component))), index
+    )
     return Estimate(value, mcse.mask(value.isin([0, 1]), 1 / study.design.replicates))
 
 
@@ -106,8 +109,15 @@ def contrast(
 ) -> Estimate:
     """Subtract the average at one level of a factor from that at another, within `by`."""
     part = study.select(**{factor: [level, base]})
-    names = [factor, *np.atleast_1d(by)]
-    return _pooled(part, measure, names, component, lambda means: how(means[level], means[base]))
+    cells = part.cells
+    group, index = _groups(cells, by)
+    sides = [(cells[factor] == one).to_numpy() for one in (level, base)]
+
+    def statistic(table: pd.DataFrame) -> Any:
+        values = _column(table, measure, component)
+        return how(*(_means(group[side], values[side]) for side in sides))
+
+    return _labelled(part.estimate(statistic), index)
 
 
 def variance_shares(study: Study, component: int = 1) -> Estimate:
@@ -120,7 +130,7 @@ def variance_shares(study: Study, component: int = 1) -> Estimate:
     groups = {name: pd.factorize(cells[name])[0] for name in cells if cells[name].nunique() > 1}
 
     def shares(table: pd.DataFrame) -> pd.Series:
-        values = table["p_stable"].to_numpy()[component - 1 :: 2]
+        values = _column(table, "p_stable", component)
         total = values.var() or np.nan
         found = {name: _means(group, values).var() / total for name, group in groups.items()}
         return pd.Series(found | {"interactions": 1 - sum(found.values())})
@@ -132,18 +142,15 @@ def _means(group: Any, values: Any) -> Any:
     return np.bincount(group, values) / np.bincount(group)
 
 
-def _pooled(
-    study: Study,
-    measure: str,
-    by: str | Sequence[str],
-    component: int,
-    then: Callable[[pd.Series], pd.Series],
-) -> Estimate:
-    # The jackknife asks for the same groups 21 times, so they are found once.
-    grouped = study.cells.groupby(by if isinstance(by, str) else list(by))
-    group, index = grouped.ngroup().to_numpy(), grouped.size().index
+def _column(table: pd.DataFrame, measure: str, component: int) -> Any:
+    return table[measure].to_numpy()[component - 1 :: 2]
 
-    def statistic(table: pd.DataFrame) -> pd.Series:
-        return then(pd.Series(_means(group, table[measure].to_numpy()[component - 1 :: 2]), index))
 
-    return study.estimate(statistic)
+def _groups(cells: pd.DataFrame, by: str | Sequence[str]) -> tuple[Any, pd.Index]:
+    """Number and name the cells' groups once, as the jackknife uses them 21 times."""
+    grouped = cells.groupby(by if isinstance(by, str) else list(by))
+    return grouped.ngroup().to_numpy(), grouped.size().index
+
+
+def _labelled(estimate: Estimate, index: pd.Index) -> Estimate:
+    return Estimate(*(pd.Series(part, index) for part in estimate))

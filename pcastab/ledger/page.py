@@ -1,5 +1,6 @@
 """Lay out the ledger: a block for each claim, styled by book/_static/ledger.css."""
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -30,9 +31,14 @@ def entries(claims: Sequence[Claim]) -> str:
     return f'<div class="ledger tex2jax_ignore">{"".join(map(_entry, claims))}</div>'
 
 
+def unbroken(text: str) -> str:
+    """Keep the likes of "p = 3" on one line."""
+    return re.sub(" ([=±]) ", "\xa0\\1\xa0", text)
+
+
 def _entry(claim: Claim) -> str:
     title = f"Claim {claim.label}" if claim.label.isdigit() else claim.label
-    ours, _, criterion = claim.ours.replace(" ± ", "\xa0±\xa0").partition(" Criterion: ")
+    ours, _, criterion = unbroken(claim.ours).partition(" Criterion: ")
     lines = {"Published": claim.published, "This run": ours, "Criterion": criterion}
     body = "".join(
         f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in lines.items() if text

@@ -11,6 +11,7 @@ from pcastab.ledger import paper_axes as axes
 from pcastab.ledger import paper_ratio as ratio
 from pcastab.ledger.claim import Claim, Verdict
 from pcastab.ledger.evidence import Finding
+from pcastab.ledger.page import unbroken
 from pcastab.ledger.side_studies import Settings, Studies
 from pcastab.simulation.study import Study
 
@@ -36,8 +37,8 @@ STATEMENTS = {
         axes.structure_order,
     ),
     3: Statement(
-        "For normal Toeplitz data, PC1 is always stable with probability above 0.7.",
-        "every such cell within the ranges of Table 1 is above it",
+        "For normal Toeplitz data, P(PC1 stable) is above 0.7 whatever ρ and n.",
+        "every such cell within the ranges of Table 1 is above 0.7",
         axes.toeplitz_floor,
         normal_only=True,
     ),
@@ -47,17 +48,18 @@ STATEMENTS = {
         axes.rho_and_n_help,
     ),
     5: Statement(
-        "More variables lower stability (Section 5.1); the conclusions say that they raise it.",
-        "a fall, as in Section 5.1, with the structure as the unstated choice",
+        "More variables lower stability (Section 5.1), yet generally raise it (the conclusions).",
+        "a fall, as in Section 5.1; neither passage names a structure, so each is a reading",
         axes.more_variables,
     ),
     6: Statement(
         "Non-normal data are less stable, markedly so at small p.",
-        f"a loss at the smallest p, above {axes.NEGLIGIBLE} if that is 3, and less at the largest",
+        f"a loss at the smallest p (at p = 3, of more than {axes.NEGLIGIBLE}), "
+        "and a smaller one at the largest",
         axes.non_normality_costs,
     ),
     7: Statement(
-        "For Toeplitz with p of 20 or more, normal and non-normal data give the same angles.",
+        "For Toeplitz with p of 20 or more, normal and non-normal data give much the same angles.",
         f"means within a factor of {axes.SAME_SCALE}",
         axes.toeplitz_angles_agree,
     ),
@@ -72,8 +74,9 @@ STATEMENTS = {
         axes.cs_second_angles_agree,
     ),
     10: Statement(
-        "G₂ always peaks at 2 under Toeplitz, never under CS, and under AR(1) as ρ and n grow.",
-        f"no clear exception, where a peak above {2 - axes.PEAK_WIDTH:g} counts as at 2",
+        "G₂ peaks at 2 under Toeplitz, not under CS, and nearer 2 under AR(1) as ρ and n grow.",
+        "no clear exception under Toeplitz or CS, and a rise under AR(1); "
+        f"a peak above {2 - axes.PEAK_WIDTH:g} counts as at 2",
         axes.g2_mode,
     ),
     11: Statement(
@@ -82,13 +85,14 @@ STATEMENTS = {
         axes.global_stability_trends,
     ),
     12: Statement(
-        "Above 0.4, P(stable) is linear in the ratio; at equal P, non-normal ratios are higher.",
-        f"R² above {ratio.LINEAR}, and the non-normal line higher",
+        "Where P(stable) is above 0.4, it is linear in the ratio. "
+        "At equal P, the ratio is higher for non-normal data.",
+        f"R² above {ratio.LINEAR}, and a higher ratio for non-normal data",
         ratio.ratio_is_linear,
     ),
     13: Statement(
         "The ratio diagnoses better as p grows, and better for normal data.",
-        "a higher AUC at the largest p, and for normal data at the smallest",
+        "a rise from the smallest p to the largest, and a lead for normal data at the smallest",
         ratio.auc_trends,
     ),
     14: Statement(
@@ -97,13 +101,14 @@ STATEMENTS = {
         ratio.cs_second_ratio_fails,
     ),
     15: Statement(
-        "A ratio under 1 marks a stable component.",
-        f"a share below {1 - axes.HIGH:.1f}",
+        "A ratio under 1 marks a stable component, the more surely the lower it is.",
+        f"under {1 - axes.HIGH:.0%} of unstable axes pass, which tests only the cut at 1",
         ratio.rule_of_one,
     ),
     16: Statement(
         "The covariance structure matters most; with a clear one, even n = 10 is enough.",
-        f"the largest share, and with n = 10, P above {axes.HIGH} for Toeplitz at the highest ρ",
+        "the structure has the largest share, and with n = 10, "
+        f"P is above {axes.HIGH} for Toeplitz at the highest ρ",
         axes.structure_matters_most,
     ),
 }
@@ -131,6 +136,7 @@ def claim(number: int, studies: Studies) -> Claim:
     """Judge one claim in the main study, then under the other readings."""
     text, verdict = _weigh(number, studies)
     published, criterion, *_ = STATEMENTS[number]
+    criterion = criterion[0].upper() + criterion[1:]
     return Claim(str(number), published, f"{text} Criterion: {criterion}.", verdict)
 
 
@@ -144,12 +150,15 @@ def quote(studies: Studies, *numbers: int) -> str:
             f"> **The paper says** (claim {number}): {published}\n>\n"
             f"> **{verdict.capitalize()}.** {text} *Criterion: {criterion}.*"
         )
-    return "\n\n".join(boxes)
+    return unbroken("\n\n".join(boxes))
 
 
 def _weigh(number: int, studies: Studies) -> tuple[str, Verdict]:
     """Quote the first other reading that overturns the verdict, or name those that still might."""
-    text, verdict, _ = _examine(number, studies.main, studies)
+    text, verdict, too_close = _examine(number, studies.main, studies)
+    if too_close:
+        count = studies.main.design.replicates
+        text = f"It is too close to call from {count:,} replicates a cell. {text}"
     if verdict not in (Verdict.REPRODUCED, Verdict.DIFFERS):
         return text, verdict
     close = []
@@ -161,8 +170,12 @@ def _weigh(number: int, studies: Studies) -> tuple[str, Verdict]:
             close.append(name)
         elif other.verdict not in (verdict, Verdict.NOT_COVERED):
             outcome = "holds" if other.verdict is Verdict.REPRODUCED else "fails"
-            return f"{text} With {name} the claim {outcome}. {other.text}", Verdict.DEPENDS
-    return text + f" It is too close to call with {' or '.join(close)}." * bool(close), verdict
+            here = "holds" if verdict is Verdict.REPRODUCED else "fails"
+            turn = f"So it {here} in the main study, but with {name} it {outcome}."
+            return f"{text} {turn} {other.text}", Verdict.DEPENDS
+    if close:
+        text += f" In the side studies, it is too close to call with {' or with '.join(close)}."
+    return text, verdict
 
 
 def _examine(number: int, study: Study, studies: Studies) -> Finding:

@@ -105,7 +105,7 @@ def toeplitz_angles_agree(study: Study) -> Finding:
     if not (other := rival(part)):
         return Finding("This needs Toeplitz with p of 20 or more, normal and non-normal.")
     scale = contrast(part, "mean_angle", "population", other, "normal", by="structure", how=truediv)
-    text = f"The mean θ₁ is {show(at(scale, 'toeplitz'), 2)} times that of normal data."
+    text = f"The non-normal mean θ₁ is {show(at(scale, 'toeplitz'), 2)} times the normal one."
     return judge(text, below(scale, SAME_SCALE), above(scale, 1 / SAME_SCALE))
 
 
@@ -114,7 +114,11 @@ def cs_second_axis_fails(study: Study) -> Finding:
         return Finding("This needs CS with p above 2 and ρ above 0.")
     means = average(part, "p_stable", "p", component=2)
     text = ", ".join(f"{show(at(means, p))} at p = {p}" for p in means.value.index[:3])
-    return judge(f"Against a fixed basis, mean P(PC2 stable) is {text}.", below(means, NEGLIGIBLE))
+    text = f"From a fixed reference direction, mean P(PC2 stable) is {text}."
+    if len(means.value) > 1:
+        low = (means.value < NEGLIGIBLE).sum()
+        text += f" It is below {NEGLIGIBLE} for {low} of the {len(means.value)} values of p."
+    return judge(text, below(means, NEGLIGIBLE))
 
 
 def cs_second_angles_agree(study: Study) -> Finding:
@@ -149,7 +153,7 @@ def g2_mode(study: Study) -> Finding:
     for name, group in cells.groupby("structure", sort=False):
         there, elsewhere = (group.peak > 0).sum(), (group.peak < 0).sum()
         parts.append(
-            f"{there} of {len(group)} under {label(name)} (clearly elsewhere: {elsewhere})"
+            f"{label(name)}: at 2 in {there} of {len(group)} cells, elsewhere in {elsewhere}."
         )
         if name in ("toeplitz", "cs") and there + elsewhere:
             holds.append((elsewhere if name == "toeplitz" else there) == 0)
@@ -158,10 +162,14 @@ def g2_mode(study: Study) -> Finding:
                 trend = group.groupby(factor).peak.mean()
                 if trend.iloc[-1] != trend.iloc[0]:
                     holds.append(trend.iloc[-1] > trend.iloc[0])
+                    first, *_, last = (group.peak > 0).groupby(group[factor]).mean()
+                    span = _span(study, factor)
+                    parts.append(
+                        f"Going {span} takes its share at 2 from {first:.0%} to {last:.0%}."
+                    )
     if not holds:
         return Finding("This needs clear peaks under Toeplitz or CS, or a trend under AR(1).")
-    text = f"Cells whose peak is clearly at 2: {', '.join(parts)}."
-    return Finding(text, verdict(all(holds)))
+    return Finding(f"We count clear peaks only. {' '.join(parts)}", verdict(all(holds)))
 
 
 def global_stability_trends(study: Study) -> Finding:
@@ -197,8 +205,8 @@ def structure_matters_most(study: Study, ten_rows: Study | None) -> Finding:
             # The two shares are correlated, and the sum of their errors allows for the worst.
             margins.append(Estimate(lead.value - rest.value, lead.mcse + rest.mcse))
             parts.append(
-                f"Share of the variance of P(PC1 stable): structure {show(lead)}, "
-                f"{FACTOR_NAMES.get(second, second)} {show(rest)}, the largest of the others."
+                f"The structure's share of the variance of P(PC1 stable) is {show(lead)}. The "
+                f"largest other share is {show(rest)}, for {FACTOR_NAMES.get(second, second)}."
             )
     strongest = max(study.design.rho)
     if ten_rows and "toeplitz" in study.design.structure and strongest >= max(DEFAULTS["rho"]):

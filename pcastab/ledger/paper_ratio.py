@@ -1,14 +1,14 @@
 """The paper's claims about its eq. 8 ratio. Each function examines one study."""
 
-from functools import lru_cache
-
 import numpy as np
 import pandas as pd
 
 from pcastab.ledger.evidence import Finding, above, at, below, judge, levels, minus, rival, show
 from pcastab.ledger.paper_axes import HIGH, tied_cells
+from pcastab.metrics import is_stable
 from pcastab.plots.style import label
-from pcastab.simulation.errors import Estimate
+from pcastab.simulation.design import MEASURES
+from pcastab.simulation.errors import Estimate, batch_edges, jackknife, whole_then_left_out
 from pcastab.simulation.study import Study
 
 LIKELY = 0.4  # the paper's bound for its straight line
@@ -58,7 +58,8 @@ def ratio_is_linear(study: Study) -> Finding:
         f"{show(at(fit, (name, 'ratio')))} at P = {MIDDLE:g}."
         for name in names
     ]
-    return judge(f"Median ratio of PC1 against P(stable). {' '.join(parts)}", *margins)
+    text = "One line through the cells of all structures, for PC1 and its median ratio."
+    return judge(f"{text} {' '.join(parts)}", *margins)
 
 
 def auc_trends(study: Study) -> Finding:
@@ -88,26 +89,32 @@ def cs_second_ratio_fails(study: Study) -> Finding:
         auc = _column(part.roc("population"), "auc", ["population"], component=2)
         if len(auc.value):
             text = ", ".join(f"{label(name)} {show(at(auc, name))}" for name in auc.value.index)
-            text = f"AUC at p = {levels(part, 'p')[0]}, against a fixed basis: {text}."
+            text = f"AUC at p = {levels(part, 'p')[0]}, from a fixed reference direction: {text}."
             return judge(text, below(auc, 0.5 + USELESS), above(auc, 0.5 - USELESS))
     return Finding("This needs CS with p above 2, yet so small that some second axes seem stable.")
 
 
-@lru_cache(maxsize=4)
-def roc_by_population(study: Study) -> pd.DataFrame:
-    """Pool all but the populations. It reads every replicate, so a chapter shares the result."""
-    return study.roc("population")
-
-
 def rule_of_one(study: Study) -> Finding:
-    table = roc_by_population(study)
-    table = table.assign(n_stable=table.n_stable.clip(LEAST_AXES))  # one class is enough here
-    caught = _column(table, "rule_sensitivity", ["population"])
-    if not len(caught.value):
+    found = {n: _unstable_passing(study.select(population=n)) for n in levels(study, "population")}
+    passed = {name: share for name, share in found.items() if share is not None}
+    if not passed:
         return Finding(f"This needs {LEAST_AXES} unstable first axes.")
-    passed = Estimate(1 - caught.value, caught.mcse)
-    text = ", ".join(f"{label(name)} {show(at(passed, name))}" for name in passed.value.index)
-    return judge(f"Share of unstable first axes with a ratio under 1: {text}.", above(caught, HIGH))
+    text = ", ".join(f"{label(name)} {show(share)}" for name, share in passed.items())
+    margins = [below(share, 1 - HIGH) for share in passed.values()]
+    return judge(f"Share of unstable first axes with a ratio under 1: {text}.", *margins)
+
+
+def _unstable_passing(study: Study) -> Estimate | None:
+    """Find the share of unstable first axes with a ratio under 1, without a whole ROC curve."""
+    unstable, passing = np.zeros((2, study.design.replicates))
+    for cell in study:
+        angle, ratio = study.read(cell).T[[MEASURES.index("angle1"), MEASURES.index("ratio1")]]
+        strayed = ~is_stable(angle, study.design.min_cosine) & ~np.isnan(ratio)
+        unstable += strayed
+        passing += strayed & (ratio < 1)
+    starts = batch_edges(study.design.replicates)[:-1]
+    total, passed = (whole_then_left_out(np.add.reduceat(x, starts)) for x in (unstable, passing))
+    return jackknife(passed / total) if total[0] >= LEAST_AXES and total.all() else None
 
 
 def _column(roc: pd.DataFrame, name: str, by: list[str], component: int = 1) -> Estimate:

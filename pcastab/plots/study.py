@@ -103,7 +103,9 @@ def ridges(ax: Axes, x: Array, densities: Mapping[str, Mapping[str, Array]]) -> 
         for dashes, (population, curve) in zip(DASHES, curves.items(), strict=False):
             y, ink = floor + 0.88 * curve / peak, colour(population)
             if dashes == "-":
-                ax.fill_between(x, floor, y, color=ink, alpha=0.25, linewidth=0)
+                # Half the points of fill_between, and so a smaller SVG.
+                outline = np.r_[x[0], x, x[-1]], np.r_[floor, y, floor]
+                ax.fill(*outline, color=ink, alpha=0.25, linewidth=0)
             ax.plot(x, y, color=ink, linestyle=dashes, linewidth=1.1, label=name(population))
     ax.set_yticks(np.array(floors) + 0.3, list(densities))
     ax.set_ylim(-0.05, len(densities))
