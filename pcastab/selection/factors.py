@@ -29,7 +29,7 @@ def fit_factors(table: Array, constant: Array, k: int, weights: Array | None = N
     n, p = table.shape
     weights = np.ones(n) if weights is None else weights
     # Not the shares of a smaller fit: too few factors can drive one to zero, where it would stay.
-    shares = np.ones(p)
+    shares: Array = np.ones(p)
     for _ in range(6):
         mean = constant * weights[:, None]
         mean *= reciprocal_root((mean**2).sum(axis=0))
