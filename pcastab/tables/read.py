@@ -125,7 +125,7 @@ def _names(header: list[str] | None, values: Array, notes: list[str]) -> list[st
         header = [f"x{j + 1}" for j in range(p)]
         # A few rows may count up by chance.
         if n >= 10 and values[0, 0] in (0, 1) and (np.diff(values[:, 0]) == 1).all():
-            header[0] = ""
+            header[0] = "row"
     return unique_names(normalize("NFC", name) for name in header + [""] * (p - len(header)))
 
 
