@@ -75,6 +75,13 @@ def test_a_row_number_needs_a_header_to_match(name, kept):
     assert len(prepare(frame().assign(**{name: range(1, 41)})).columns) == 3 + kept
 
 
+@pytest.mark.parametrize("name", ["No.", "id"])
+@pytest.mark.parametrize(("gap", "resumes"), [(0, 0), (10, 10), (10, 11)])
+def test_a_gap_does_not_turn_row_numbers_into_a_measurement(name, gap, resumes):
+    numbers = [*range(gap), np.nan, *range(resumes, 99)][:40]
+    assert prepare(frame().assign(**{name: numbers})).values.shape == (40, 3)
+
+
 def test_a_row_number_needs_values_to_match():
     assert len(prepare(frame().assign(index=np.arange(40) ** 2)).columns) == 4
     array = np.column_stack([np.arange(40), frame()])

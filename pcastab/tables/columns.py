@@ -72,9 +72,14 @@ def place(index: pd.Index, position: int) -> str:
 
 def is_row_number(name: str, column: Array) -> bool:
     """Whether a column only numbers the rows, to judge by its header and its values."""
+    filled = np.flatnonzero(~np.isnan(column))
+    column = column[filled]
     if _IDENTIFIER.fullmatch(name):
         return bool((column == column.round()).all()) and len(np.unique(column)) == len(column)
-    return bool(_COUNTER.fullmatch(name)) and bool((np.diff(column) == 1).all())
+    steps = np.diff(column)  # the count may or may not include a blank row
+    return bool(_COUNTER.fullmatch(name)) and bool(
+        ((steps >= 1) & (steps <= np.diff(filled))).all()
+    )
 
 
 def as_numbers(name: str, column: pd.Series, notes: list[str], *, asked: bool) -> Array | str:

@@ -179,7 +179,8 @@ def _measurements(
     for k in np.flatnonzero(_is_constant(values)):
         aside.setdefault(used[k], "empty" if np.isnan(values[:, k]).all() else "constant")
     if not asked:
-        for k in np.flatnonzero((values[:3] == values[:3].round()).all(axis=0)):
+        first = np.nan_to_num(values[:3])
+        for k in np.flatnonzero((first == first.round()).all(axis=0)):
             if used[k] not in aside and is_row_number(names[used[k]], values[:, k]):
                 aside[used[k]] = "row numbers or identifiers"
         for k in np.flatnonzero(np.fmin.reduce(values, axis=0) > 10_000):
