@@ -72,7 +72,7 @@ def diagnose(
     resamples = checks.whole("resamples", resamples, FEWEST_RESAMPLES, MAX_RESAMPLES)
     min_cosine = checks.number("min_cosine", min_cosine, 0, 1)
     table = prepare(table, rows=rows, columns=columns, exclude=exclude, missing=missing)
-    _announce_a_long_wait(*table.values.shape, resamples)
+    _announce_a_long_wait(len(table.values), len(table.columns), resamples)
     selection = select_components(table, matrix=matrix, rng=rng)
     generator = np.random.default_rng(selection.seed).spawn(1)[0]
     values, n = selection.eigenvalues, len(table.values)
