@@ -104,5 +104,5 @@ if __name__ == "__main__":
             ratio = seconds["other"] / seconds["ours"] if other else "–"
             rows.append((task, seconds["ours"], name, ratio))
         print_table("Functions", ["Task", "Seconds", "Compared with", "Times as fast"], rows)
-        rows = [(name, *command(*words, cache=folder)) for name, words in commands(folder)]
-        print_table("Commands", ["Command", "Seconds", "MB"], rows)
+        rows = [(name, command(*words, cache=folder)[0]) for name, words in commands(folder)]
+        print_table("Commands", ["Command", "Seconds"], rows)
