@@ -1,5 +1,6 @@
 """Fleishman's cubic, which turns a normal variable into one of given skewness and kurtosis."""
 
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -31,6 +32,23 @@ class Cubic(NamedTuple):
         result += self.b
         result *= z
         return result
+
+    def shortcut(self) -> tuple[float, Callable[[Array], Array]]:
+        """Return h and a function of z + h that is the cubic, but for a scale and a constant.
+
+        It takes three passes over an array in place of five.
+        """
+        b, c, d = self
+        if abs(d) < 1e-3:  # h would be so large that centring lost digits
+            return 0, self.apply
+
+        def depressed(shifted: Array) -> Array:
+            result = np.square(shifted)
+            result += b / d - c**2 / (3 * d**2)
+            result *= shifted
+            return result
+
+        return c / (3 * d), depressed
 
     def intermediate_correlation(self, target: Array) -> Array:
         """Find the correlations of normals whose cubics have the `target` correlations."""

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import linalg, stats
 
 import pcastab
+from pcastab.populations import Population
 from pcastab.simulation import engine, run
 from pcastab.simulation.design import Cell, Design
 
@@ -67,6 +68,14 @@ def test_engine_agrees_with_a_plain_loop(population, structure, p, rho, n, matri
     for column in range(6 if p > n else 7):
         assert stats.ks_2samp(ours[:, column], loop[:, column]).pvalue > 1e-4
     assert np.isnan(ours[:, 6]).all() == (p > n)
+
+
+@pytest.mark.parametrize("moments", [(2, 7), (1, 1.5), (0, -1), (0, 0), (1, 1.37), (-3, 21)])
+def test_the_quick_scatter_is_that_of_the_rows(moments):
+    mixing = Population.named("vale-maurelli", *moments).mixing(OWN)
+    sources = np.random.default_rng(0).standard_normal((1, 4, 50))
+    quick, plain = engine._scatters(sources, [mixing])[0, 0], np.cov(mixing.rows(sources)[0].T)
+    assert_allclose(quick / quick[0, 0], plain / plain[0, 0], atol=1e-9)
 
 
 def test_tied_axis_follows_the_beta_law():

@@ -36,8 +36,8 @@ def content(study: Study) -> dict[str, Any]:
     pictures = {cell: _pictures(shown.read(cell), edges) for cell in shown}
     groups = shown.summary().sort_values("n").groupby([*FACTORS[:-1], "component"])
     about = (
-        f"Each setting has {design.replicates:,} simulated samples, with PCA of the {design.matrix} "
-        f"matrix and seed {design.seed}. The ± is one Monte Carlo standard error."
+        f"Each setting has {design.replicates:,} simulated samples, with PCA of the "
+        f"{design.matrix} matrix and seed {design.seed}. The ± is one Monte Carlo standard error."
     )
     if len(shown) < len(study):
         about += f" To stay light, this page shows {len(shown):,} of the {len(study):,} cells."

@@ -6,7 +6,6 @@ on its own. So a replicate is the same in any grid, at any `replicates` and on a
 
 import hashlib
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,7 +23,7 @@ Measures = NDArray[np.float32]
 
 BLOCK = 500
 L2_VALUES = 28_000  # three arrays of this size fit the L2 cache
-PIECE_VALUES = 6_000_000  # bounds the memory in use at any p and n
+PIECE_VALUES = 4_000_000  # bounds the memory in use at any p and n
 
 
 class Target(NamedTuple):
@@ -82,8 +81,11 @@ def run(task: Task) -> Measures:
     block, skip = divmod(task.start, BLOCK)
     key = (zlib.crc32(task.family.name.encode()), task.p, task.n, block)
     streams = np.random.default_rng(np.random.SeedSequence(task.seed, spawn_key=key)).spawn(2)
-    held = task.p * (1 if task.family.linear else len(task.targets))
-    piece = max(1, PIECE_VALUES // (task.p * (held + (0 if task.rowless else task.n))))
+    # Each replicate has a matrix for each target, unless it is wide, and perhaps rows.
+    held = len(task.targets) * min(task.p, task.n) + (0 if task.rowless else task.n)
+    piece = max(1, PIECE_VALUES // (task.p * held))
+    mixings = [target.mixing for target in task.targets]
+    axes = np.array([[target.axes] for target in task.targets])
 
     def draw(count: int) -> Array:
         if task.rowless:
@@ -94,10 +96,7 @@ def run(task: Task) -> Measures:
         for count in _pieces(skip, piece):  # wind the streams on, past replicates already kept
             draw(count)
         pieces = [
-            [
-                _measure(pairs, target.axes, task.n)
-                for pairs, target in zip(_analyse(task, draw(count)), task.targets, strict=True)
-            ]
+            _measure(_analyse(task, mixings, draw(count)), axes, task.n)
             for count in _pieces(task.stop - task.start, piece)
         ]
     return np.concatenate(pieces, axis=1)
@@ -112,62 +111,63 @@ def _pieces(total: int, size: int) -> list[int]:
     return [min(size, total - done) for done in range(0, total, size)]
 
 
-def _analyse(task: Task, draws: Array) -> Iterator[Eigenpairs]:
-    """Yield each target's sample eigenpairs. No measure depends on the eigenvalues' scale."""
+def _analyse(task: Task, mixings: list[Mixing], draws: Array) -> Eigenpairs:
+    """Return eigenpairs by target and replicate. No measure depends on the eigenvalues' scale."""
     if task.p > task.n:
-        for target in task.targets:
-            yield eigen.pca(target.mixing.rows(draws), task.matrix, axes=2)
-        return
-    mixings = [target.mixing for target in task.targets]
-    scatters: Iterator[Array]
+        found = [eigen.pca(mixing.rows(draws), task.matrix, axes=2) for mixing in mixings]
+        return Eigenpairs(*map(np.array, zip(*found, strict=True)))
     if task.family.linear:
-        unmixed = [Mixing(np.eye(task.p))]
-        shared = draws @ draws.mT if task.rowless else next(_scatters(draws, unmixed))
-        scatters = (factor @ shared @ np.ascontiguousarray(factor.T) for factor, *_ in mixings)
+        shared = draws @ draws.mT if task.rowless else _scatters(draws, [Mixing(np.eye(task.p))])
+        factors = np.array([[mixing.factor] for mixing in mixings])
+        scatters = factors @ shared @ np.ascontiguousarray(factors.mT)
     else:
         scatters = _scatters(draws, mixings)
-    for scatter in scatters:
-        if task.matrix == "correlation":
-            scatter = eigen.to_correlation(scatter)
-        yield eigen.eigenpairs(scatter)
+    if task.matrix == "correlation":
+        scatters = eigen.to_correlation(scatters)
+    return eigen.eigenpairs(scatters.mT)  # the same matrices, in LAPACK's order
 
 
-def _scatters(sources: Array, mixings: list[Mixing]) -> Iterator[Array]:
-    """Yield the centred sums of products of (replicates, p, n) sources, under each mixing."""
+def _scatters(sources: Array, mixings: list[Mixing]) -> Array:
+    """Return a multiple of the sample covariance of each mixing of (replicates, p, n) sources."""
     count, p, n = sources.shape
-    # An extra row of ones yields the sums too, and steers NumPy from its slower symmetric product.
-    factors = [np.vstack([mixing.factor, np.zeros(p)]) for mixing in mixings]
+    cubic = mixings[0].cubic
+    shift, bend = cubic.shortcut() if cubic else (0, np.asarray)
+    # An extra row of ones carries the shift into the first product, and yields the sums in the
+    # second. It also steers NumPy from its slower symmetric product.
+    factors = np.zeros((len(mixings), p + 1, p + 1))
+    factors[:, :p, :p], factors[:, :p, p] = [mixing.factor for mixing in mixings], shift
     products = np.empty((len(mixings), count, p, p + 1))
     step = max(1, L2_VALUES // (p * n))
     for first in range(0, count, step):
         chunk = sources[first : first + step]
-        for mixing, factor, product in zip(mixings, factors, products, strict=True):
-            values = factor @ chunk
-            if mixing.cubic is not None:
-                values = mixing.cubic.apply(values)
+        chunk = np.concatenate([chunk, np.ones((len(chunk), 1, n))], axis=1)
+        for factor, product in zip(factors, products[:, first : first + step], strict=True):
+            values = bend(factor @ chunk)
             values[:, p] = 1
-            np.matmul(values[:, :p], values.mT, out=product[first : first + step])
-    for mixing, product in zip(mixings, products, strict=True):
-        sums = product[..., p]
-        scatter = np.einsum("ri,rj->rij", sums, sums / -n)
-        scatter += product[..., :p]
-        yield scatter if mixing.scale is None else scatter * np.outer(mixing.scale, mixing.scale)
+            np.matmul(values[:, :p], values.mT, out=product)
+    sums = products[..., p].copy()
+    scatters = np.einsum("...i,...j->...ij", sums, sums / -n)
+    scatters += products[..., :p]
+    for mixing, scatter in zip(mixings, scatters, strict=True):
+        if mixing.scale is not None:
+            scatter *= np.outer(mixing.scale, mixing.scale)
+    return scatters
 
 
 def _measure(sample: Eigenpairs, axes: Array, n: int) -> Measures:
-    """Return a row for each replicate, in the order of `design.MEASURES`."""
+    """Return the measures along the last axis, in the order of `design.MEASURES`."""
     values, vectors = sample
-    found = vectors.shape[-1]
+    p, found = vectors.shape[-2:]
     plane = np.ascontiguousarray(vectors[..., :2])
-    running = metrics.global_stability(vectors, axes[:, :found])
-    leading = values[:, :3].clip(0)
-    if leading.shape[1] == 2 < len(axes):  # three rows span a plane: the next eigenvalue is zero
-        leading = np.pad(leading, [(0, 0), (0, 1)])
+    running = metrics.global_stability(vectors, axes[..., :found])
+    leading = values[..., :3].clip(0)
+    if leading.shape[-1] == 2 < p:  # three rows span a plane, so the next eigenvalue is zero
+        leading = np.pad(leading, [(0, 0), (0, 0), (0, 1)])
     columns = (
-        metrics.angles(plane, axes[:, :2]),
-        metrics.principal_angles(plane, axes[:, :2])[:, -1],
-        metrics.ratios(leading, n)[:, :2],
-        running[:, 1],
-        running[:, -1] if found == len(axes) else np.full(len(values), np.nan),
+        metrics.angles(plane, axes[..., :2]),
+        metrics.principal_angles(plane, axes[..., :2])[..., -1],
+        metrics.ratios(leading, n)[..., :2],
+        running[..., 1],
+        running[..., -1] * (1 if found == p else np.nan),
     )
-    return np.column_stack(columns).astype(np.float32)
+    return np.dstack(columns).astype(np.float32)

@@ -126,8 +126,9 @@ def plan(store: Store) -> list[tuple[Task, list[Cell]]]:
     with engine.blas().limit(limits=1):
         for (population, p, n, span), group in sharing.items():
             common = (design.family(population), p, n, design.matrix, design.seed, *span)
-            for first in range(0, len(group), MAX_CELLS_A_TASK):
-                cells = group[first : first + MAX_CELLS_A_TASK]
+            size = min(MAX_CELLS_A_TASK, engine.PIECE_VALUES // p**2)
+            for first in range(0, len(group), size):
+                cells = group[first : first + size]
                 targets = tuple(target(*cell[:4]) for cell in cells)
                 work.append((Task(*common, targets, engine.version()), cells))
     return sorted(work, key=lambda item: -item[0].microseconds)
