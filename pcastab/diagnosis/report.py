@@ -49,13 +49,14 @@ def verdicts(result: Diagnosis) -> list[str]:
 
 def settings(result: Diagnosis) -> str:
     seed = "" if result.seed is None else f", seed {result.seed}"
+    blocks = f" in blocks of {result.table.block_length:,} rows" if result.table.series else ""
     mixed = len(result.groups.dropna().query("last > first")) > 0
     stricter = f"A plane or space needs {result.group_threshold:.0%}. " if mixed else ""
     return (
         f"“Stable” means a probability of at least {result.threshold:.0%} of lying within "
         f"{result.max_angle:.1f}° (cosine {result.min_cosine:g}) of the population axis. {stricter}"
-        f"{counted(result.resamples, 'resample')}, up to {result.selection.draws:,} noise "
-        f"draws{seed}."
+        f"{counted(result.resamples, 'resample')}{blocks}, "
+        f"up to {result.selection.draws:,} noise draws{seed}."
     )
 
 
