@@ -9,7 +9,9 @@ from typing import Any
 import yaml
 
 from pcastab import checks
+from pcastab.eigen import MATRICES
 from pcastab.paths import cache_folder
+from pcastab.resampling import FEWEST_RESAMPLES, MAX_RESAMPLES
 from pcastab.simulation.design import DEFAULTS, Design
 
 
@@ -80,7 +82,11 @@ def _number(value: Any) -> Any:
 
 
 def _like(name: str, value: Any, default: Any) -> Any:
-    """Check a chapter's own parameter against the kind of its default."""
+    """Check a chapter's own parameter, by its name or else by the kind of its default."""
+    if name == "resamples":
+        return checks.whole(name, value, FEWEST_RESAMPLES, MAX_RESAMPLES)
+    if name.endswith("_matrix"):
+        return checks.one_of(name, value, MATRICES)
     if isinstance(default, bool):
         if not isinstance(value, bool):
             raise ValueError(f"`{name}` must be true or false; got {value!r}.")

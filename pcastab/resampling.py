@@ -16,6 +16,7 @@ from pcastab import checks, eigen
 from pcastab.eigen import Array, Eigenpairs, Seed
 from pcastab.metrics import to_angle
 
+FEWEST_RESAMPLES = 20  # for a verdict
 MAX_RESAMPLES = 100_000
 _NARROW = 64  # up to this many columns, one matrix product serves a whole batch of resamples
 _BATCH = 2**23  # numbers in a batch's matrices; its counts may take four times as many

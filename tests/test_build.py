@@ -136,6 +136,7 @@ def test_a_book_is_built_from_a_saved_study(tmp_path):
         (["-p", "rho", "1.2"], "between -1 and 1"),
         (["-p", "n", "[30,"], "Could not read `n`"),
         (["-p", "resamples", "many"], "`resamples` must be a whole number"),
+        (["-p", "data_matrix", "corelation"], "Did you mean 'correlation'?"),
         (["-p", "excess_kurtosis", "3"], "smallest `excess_kurtosis`"),
         (["-p", "data_file", "absent.csv"], "names no file"),
         (["-f", "absent.yml"], "absent.yml"),

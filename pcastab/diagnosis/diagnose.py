@@ -14,12 +14,10 @@ from pcastab.diagnosis.result import Diagnosis
 from pcastab.diagnosis.rows import rows_needed
 from pcastab.eigen import MATRICES, Seed, standardise
 from pcastab.metrics import MIN_COSINE, ratios
-from pcastab.resampling import MAX_RESAMPLES, rough_seconds
+from pcastab.resampling import FEWEST_RESAMPLES, MAX_RESAMPLES, rough_seconds
 from pcastab.selection.select import select_components
 from pcastab.tables.columns import Names
 from pcastab.tables.prepare import prepare
-
-FEWEST_RESAMPLES = 20
 
 
 def diagnose(
