@@ -20,7 +20,7 @@ TOC = yaml.safe_load((SOURCES / "_toc.yml").read_text(encoding="utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
 PROSE = """() => {
   const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll("pre, code, script, style, mjx-container").forEach(e => e.remove());
+  article.querySelectorAll("pre, code, .sig, script, style, mjx-container").forEach(e => e.remove());
   return article.textContent;
 }"""
 
