@@ -19,9 +19,9 @@ pytestmark = pytest.mark.book
 TOC = yaml.safe_load((SOURCES / "_toc.yml").read_text(encoding="utf-8"))
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
 PROSE = """() => {
-  const article = document.querySelector("article").cloneNode(true);
-  article.querySelectorAll("pre, code, .sig, script, style, mjx-container").forEach(e => e.remove());
-  return article.textContent;
+  const copy = document.querySelector("article").cloneNode(true);
+  copy.querySelectorAll("pre, code, .sig, script, style, mjx-container").forEach(e => e.remove());
+  return copy.textContent;
 }"""
 
 
