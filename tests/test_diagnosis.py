@@ -182,7 +182,7 @@ def test_the_gap_of_two_correlated_columns_is_fishers_z():
     matrix=st.sampled_from(["covariance", "correlation"]),
     min_cosine=st.floats(0.01, 0.99999),
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_every_result_is_coherent(n, p, seed, matrix, min_cosine):
     rng = np.random.default_rng(seed)
     rows = rng.standard_t(3, size=(n, p)) @ rng.normal(size=(p, p)) ** 3

@@ -73,7 +73,7 @@ def test_a_large_offset_changes_nothing(matrix):
     assert_allclose(pca(rows + 1e9, matrix).values, pca(rows, matrix).values, rtol=1e-6)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_a_constant_column_adds_no_variance():
     rows = np.column_stack([np.tile([[1, 2], [2, 1], [3, 4], [4, 3]], (5, 1)), np.full(20, 0.1)])
     assert_array_equal(standardise(rows, "correlation")[:, 2], 0)

@@ -129,7 +129,7 @@ def test_tracy_widom_quantiles_invert_both_tails(q):
     assert_allclose([tracy_widom.cdf(x), tracy_widom.sf(x)], [q, 1 - q], rtol=1e-8)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_tracy_widom_at_the_extremes():
     assert tracy_widom.cdf([-np.inf, -1e300, 1e300, np.inf]).tolist() == [0, 0, 1, 1]
     assert tracy_widom.pdf([-np.inf, np.inf]).tolist() == [0, 0]

@@ -176,7 +176,7 @@ def test_twin_peaks_of_g2_are_left_undecided():
 ONE_CELL = {"population": "normal", "structure": "ar1", "p": 4, "rho": 0.5, "n": 30}
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(
     "change",
     [

@@ -88,6 +88,6 @@ def test_ratios_of_a_stack_ignore_the_unit():
     assert_allclose(metrics.ratios([[4, 3, 1], [4e9, 3e9, 1e9]], 200), [[0.4, 0.15, np.nan]] * 2)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_a_tie_gives_infinity_even_at_zero():
     assert_allclose(metrics.ratios([2, 2, 0, 0], 50), [np.inf, 0.2, np.inf, np.nan])

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
@@ -74,9 +74,15 @@ def test_the_moments_of_any_cubic_are_reached(c, d):
 def test_intermediate_correlation_undoes_the_bending(moments, before):
     cubic = fleishman(*moments)
     first = NODES[:, None]
-    second = before * first + np.sqrt(1 - before**2) * NODES
-    after = WEIGHTS @ (bend(cubic, first) * bend(cubic, second)) @ WEIGHTS
-    assert cubic.intermediate_correlation(np.array([after]))[0] == pytest.approx(before, abs=1e-7)
+
+    def after(correlation):
+        second = correlation * first + np.sqrt(1 - correlation**2) * NODES
+        return WEIGHTS @ (bend(cubic, first) * bend(cubic, second)) @ WEIGHTS
+
+    # Strong skew folds the most negative correlations back, so two can have one result.
+    assume(after(before) > after(before - 0.01))
+    found = cubic.intermediate_correlation(np.array([after(before)]))[0]
+    assert found == pytest.approx(before, abs=1e-7)
 
 
 @pytest.mark.parametrize(("skewness", "kurtosis"), [(2, 3), (-2, 3), (0, -1.9), (0, 500)])

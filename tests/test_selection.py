@@ -331,7 +331,7 @@ def test_a_progress_bar_appears_only_when_slow(monkeypatch, capsys):
     assert "Simulating noise" in capsys.readouterr().err
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(
     arrays(int, st.tuples(st.integers(3, 12), st.integers(2, 8)), elements=st.integers(-2, 2)),

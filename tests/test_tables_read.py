@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pcastab import read_table
@@ -212,6 +212,17 @@ def test_a_workbook(tmp_path):
         read_table(path)
 
 
+def test_a_row_that_adds_up_by_chance_is_data(tmp_path):
+    rows = np.round(3 * np.random.default_rng(0).normal(size=(11, 6)))
+    np.savetxt(tmp_path / "small.csv", rows, fmt="%d", delimiter=",")
+    np.testing.assert_array_equal(read_table(tmp_path / "small.csv"), rows)
+
+
+def test_two_large_rising_numbers_are_not_a_header(tmp_path):
+    (tmp_path / "masses.csv").write_text("3750,4200\n3800,3900\n3250,4400\n3450,3100\n3650,4050\n")
+    assert read_table(tmp_path / "masses.csv").shape == (5, 2)
+
+
 @settings(max_examples=120)
 @given(
     shape=st.tuples(st.integers(3, 30), st.integers(2, 12)),
@@ -225,6 +236,8 @@ def test_a_workbook(tmp_path):
 def test_any_written_table_is_read_back(
     tmp_path_factory, shape, style, digits, scale, header, title, seed
 ):
+    # Between spaces, and with no header, a title of several words reads as one.
+    assume(header or style[0] != " " or " " not in title)
     frame = pd.DataFrame(scale * np.random.default_rng(seed).normal(size=shape)).add_prefix("v")
     layout = {"sep": style[0], "decimal": style[1], "float_format": f"%.{digits}f"}
     path = tmp_path_factory.getbasetemp() / "written.txt"

@@ -86,7 +86,7 @@ def _word_header(grid: Grid, first: int, width: int, covers: Mask) -> int | None
         if grid.separator == " " and len(cells) not in (width, width - 1):
             continue
         # A short row just above the numbers may be a header that fits badly: `_align` will say.
-        if covers[i] or (i == first - 1 and 1 < len(cells) == grid.lengths[i]):
+        if cells and (covers[i] or (i == first - 1 and 1 < len(cells) == grid.lengths[i])):
             units = np.mean([bool(_UNIT.fullmatch(cell)) for cell in cells])
             scores[i] = min(len(set(cells)), width) - units / 2
     return max(reversed(scores), key=scores.__getitem__, default=None)
@@ -101,6 +101,7 @@ def _is_scale(values: Array) -> bool:
         return False
     far = abs(first - np.median(rest, axis=0)) > 3 * np.ptp(rest, axis=0)
     even = np.allclose(steps, steps[0]) and not np.allclose(np.diff(rest[0]), steps[0])
+    even &= len(first) > 2 or steps[0] == 1  # any two numbers are evenly spaced
     alone_whole = (first % 1 == 0).all() and (rest % 1 == 0).mean() < 0.02
     ordered = (np.diff(rest, axis=1) * steps[0] > 0).all(axis=1).mean()
     by_chance = len(first) < 8 or ordered > 0.05
@@ -158,5 +159,10 @@ def _summaries(grid: Grid, rows: Rows, values: Array) -> list[int]:
         adds_up = np.isclose(2 * table[end], table.sum(axis=0), rtol=1e-4, atol=0)
         adds_up &= np.count_nonzero(table, axis=0) > 5
         if adds_up.sum() > max(1, np.count_nonzero(table[end]) / 2):
-            return [int(rows[end])]
+            # Small whole numbers can add up by chance, but then they repeat and none stands out.
+            sizes = np.abs(table[:, adds_up])
+            stands_out = sizes[end] > np.delete(sizes, end, axis=0).max(axis=0)
+            distinct = np.diff(np.sort(sizes, axis=0), axis=0).all(axis=0)
+            if np.count_nonzero(stands_out | distinct) > 1:
+                return [int(rows[end])]
     return []
