@@ -23,7 +23,7 @@ Measures = NDArray[np.float32]
 
 BLOCK = 500
 L2_VALUES = 28_000  # three arrays of this size fit the L2 cache
-PIECE_VALUES = 4_000_000  # bounds the memory in use at any p and n
+PIECE_VALUES = 1_000_000  # bounds the memory in use; larger arrays cost page faults
 
 
 class Target(NamedTuple):

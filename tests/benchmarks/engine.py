@@ -1,6 +1,6 @@
 """CPU time of Table 1 on one core: the engine, its floor, and three plainer ways.
 
-All five take turns at each p, at fewer replicates, and are scaled up to 5,000.
+All five take turns at each p, three times over at fewer replicates, and are scaled up to 5,000.
 """
 
 import shutil
@@ -16,7 +16,7 @@ from timing import print_table
 import pcastab
 from pcastab.simulation.design import DEFAULTS, Design
 
-BATCHED, LOOPED = 500, 100
+BATCHED, LOOPED, ROUNDS = 500, 50, 3
 ENGINE, FLOOR = "pcastab.simulate", "The stacked eigh calls alone"
 rng = np.random.default_rng(0)
 
@@ -81,7 +81,7 @@ if __name__ == "__main__":
     threadpool_limits(1)
     pcastab.simulate(p=3, replicates=2)
     seconds = Counter()
-    for p in DEFAULTS["p"]:
+    for p in DEFAULTS["p"] * ROUNDS:
         seconds[ENGINE] += timed(pcastab.simulate, p=p, replicates=BATCHED, n_jobs=1)[0] / BATCHED
         whole, floor = timed(batched, p)
         seconds[FLOOR] += floor / BATCHED
@@ -92,7 +92,7 @@ if __name__ == "__main__":
     rows = [
         (
             name,
-            f"{each * 5000:,.0f}",
+            f"{each * 5000 / ROUNDS:,.0f}",
             f"{each / seconds[FLOOR]:.2f}",
             f"{each / seconds[ENGINE]:.2f}",
         )
