@@ -196,11 +196,11 @@ def _component(result: Diagnosis, number: int) -> str:
         span = f"at least {low}, with no upper bound" if high == "∞" else f"{low} to {high}"
         rows = rows_text(row.rows_needed)
         needed = f"A new sample needs about {rows} rows ({span}) for a 95% chance."
-    chance = f" (probability {_chance(row.p_stable)})"
+    chance = f" (probability {chance_text(row.p_stable)})"
     if number == 1:  # say once what the probability is of
         chance = (
             f": the probability that it lies within {result.max_angle:.0f}° of its population "
-            f"axis is {_chance(row.p_stable)}"
+            f"axis is {chance_text(row.p_stable)}"
         )
     return f"PC{number} ({percent(row.explained)} of the variance) {verdict}{chance}. {needed}"
 
@@ -214,16 +214,16 @@ def _groups(result: Diagnosis) -> Iterator[str]:
             yield f"{names} mix: no gap sets any of them apart."
         else:
             verdict = f"but {space} is" if group.stable else f"and {space} cannot be called"
-            yield f"{names} mix, {verdict} stable (probability {_chance(group.p_stable)})."
+            yield f"{names} mix, {verdict} stable (probability {chance_text(group.p_stable)})."
 
 
-def _chance(p: float) -> str:
+def chance_text(p: float) -> str:
     """Round down, so that a probability just short of the threshold does not seem to reach it."""
     return percent(p if not 0.01 <= p <= 0.99 else math.floor(100 * p + 1e-9) / 100)
 
 
 def _probability(p: float) -> str:
-    return _chance(p).replace("over ", ">").replace("under ", "<")
+    return chance_text(p).replace("over ", ">").replace("under ", "<")
 
 
 def _figures(x: float) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from pcastab.diagnosis.report import percent
+from pcastab.diagnosis.report import chance_text
 from pcastab.diagnosis.theory import leverage
 from pcastab.ledger.evidence import (
     STANDARD_ERRORS,
@@ -138,7 +138,7 @@ def soldiers(found: Findings) -> str:
     first = [group.diagnosis.loc[1] for group in (men, women)]
     verdicts = [
         f"{'stable' if row['stable'] else 'not stable'} "
-        f"(chance of stability {percent(row['p_stable'])})"
+        f"(chance of stability {chance_text(row['p_stable'])})"
         for row in first
     ]
     return (

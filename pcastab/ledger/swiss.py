@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pcastab.diagnosis.report import percent
+from pcastab.diagnosis.report import chance_text
 from pcastab.eigen import to_correlation
 from pcastab.ledger.claim import Claim, verdict
 from pcastab.structures import sphericity
@@ -164,8 +164,9 @@ def _stability(found: Findings) -> list[Claim]:
         Claim(
             "Whose first component is stable",
             "The women's first component is unstable, in contrast with the men's.",
-            f"Our diagnosis puts the chance of stability at {percent(first['male']['p_stable'])} "
-            f"for the men and {percent(first['female']['p_stable'])} for the women.",
+            "Our diagnosis puts the chance of stability at "
+            f"{chance_text(first['male']['p_stable'])} for the men and "
+            f"{chance_text(first['female']['p_stable'])} for the women.",
             verdict(first["male"]["stable"] and not first["female"]["stable"]),
         ),
     ]
