@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).parent
 SOURCES = PACKAGE / "_sources" if (PACKAGE / "_sources").is_dir() else PACKAGE.parent
 DATA = SOURCES / "data"
 NOTEBOOKS = SOURCES / "notebooks"
+QUICK = SOURCES / "book" / "parameters" / "quick.yml"
 
 
 def cache_folder() -> Path:

@@ -14,8 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from pcastab import parameters
 from pcastab.cli import main
-from pcastab.paths import NOTEBOOKS
-from pcastab.publishing.build import QUICK
+from pcastab.paths import NOTEBOOKS, QUICK
 from pcastab.publishing.cells import tags
 from pcastab.publishing.execute import Chapter, run_notebook
 from pcastab.teaching import course

@@ -9,7 +9,7 @@ from typing import Any
 from pcastab import checks, parameters
 from pcastab.datasets import swiss_heads_available
 from pcastab.ledger import side_studies
-from pcastab.paths import NOTEBOOKS, PACKAGE, SOURCES, cache_folder
+from pcastab.paths import DATA, NOTEBOOKS, PACKAGE, QUICK, SOURCES, cache_folder
 from pcastab.publishing import generated, site
 from pcastab.publishing.chromium import find_chromium
 from pcastab.publishing.execute import Chapter, Executed, fingerprint
@@ -19,8 +19,6 @@ from pcastab.simulation.design import DEFAULTS, Design
 from pcastab.simulation.parquet import load_study
 from pcastab.simulation.run import simulate
 from pcastab.simulation.store import FolderStore
-
-QUICK = SOURCES / "book" / "parameters" / "quick.yml"
 
 
 def build(
@@ -34,10 +32,7 @@ def build(
 ) -> Path:
     """Build the site with the `given` parameters, and return its first page."""
     out = out.absolute()
-    if any(
-        out.is_relative_to(root)
-        for root in (PACKAGE, NOTEBOOKS, SOURCES / "book", SOURCES / "data")
-    ):
+    if any(out.is_relative_to(root) for root in (PACKAGE, NOTEBOOKS, SOURCES / "book", DATA)):
         raise ValueError(f"--out lies among the book's sources: {out}")
     if pdf:
         find_chromium()

@@ -14,6 +14,7 @@ from pcastab import __version__, cli
 from pcastab.publishing import page
 from pcastab.publishing.site import write
 from pcastab.simulation.study import Study
+from pcastab.tables.words import inert
 
 PDF = "downloads/pcastab.pdf"
 
@@ -21,8 +22,7 @@ PDF = "downloads/pcastab.pdf"
 def write_downloads(src: Path, study: Study, executed: dict[str, NotebookNode], pdf: bool) -> None:
     folder = src / "extra" / "downloads"
     table = study.summary()
-    # A spreadsheet would run a matrix's name as a formula.
-    table["structure"] = table["structure"].str.replace(r"^(?=[=+@-])", "'", regex=True)
+    table["structure"] = table["structure"].map(inert)
     table.to_csv(folder / "results.csv", index=False, float_format="%.7g")
     shutil.make_archive(str(folder / "figures"), "zip", src / "figures")
 

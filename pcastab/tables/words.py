@@ -17,6 +17,11 @@ def quoted(text: object) -> str:
     return f"“{printable(text)}”"
 
 
+def inert(text: str) -> str:
+    """Keep a spreadsheet from reading a name as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
 def joined(items: Sequence[str], most: int = 20) -> str:
     """Join items as in "a, b and c", and count those past the first `most`."""
     items = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)

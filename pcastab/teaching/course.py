@@ -12,9 +12,9 @@ from papermill.parameterize import parameterize_notebook
 from tqdm import tqdm
 
 from pcastab import checks, parameters
-from pcastab.paths import NOTEBOOKS
-from pcastab.publishing.build import QUICK
+from pcastab.paths import NOTEBOOKS, QUICK
 from pcastab.publishing.cells import tags, with_values, without
+from pcastab.tables.words import inert
 from pcastab.teaching.assignment import answer_key, draw_assignment
 from pcastab.teaching.class_list import Student
 from pcastab.teaching.edition import has_exercises, student_edition
@@ -74,7 +74,7 @@ def write_assignments(folder: CourseFolder, students: Sequence[Student], seed: i
             folder.write(f"{home}/assignment.ipynb", _with_parameters(notebook, values))
             folder.write(f"{home}/{TABLE}", _csv(assignment.table))
         who = {"student": str(student), "id": student.identifier, "folder": student.folder}
-        key.append({name: _inert(text) for name, text in who.items()} | answer_key(assignment))
+        key.append({name: inert(text) for name, text in who.items()} | answer_key(assignment))
     # The byte-order mark tells Excel that the accents are UTF-8.
     folder.write(KEY, "\ufeff" + _csv(pd.DataFrame(key).round(3)))
 
@@ -106,8 +106,3 @@ def _with_parameters(template: nbformat.NotebookNode, values: dict[str, object])
         if "parameters" in tags(cell):
             cell.metadata.jupyter = {"source_hidden": True}
     return nbformat.writes(notebook)
-
-
-def _inert(text: str) -> str:
-    """Keep a spreadsheet from reading a name as a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
