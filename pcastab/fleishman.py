@@ -1,6 +1,5 @@
 """Fleishman's cubic, which turns a normal variable into one of given skewness and kurtosis."""
 
-from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -26,24 +25,11 @@ class Cubic(NamedTuple):
 
     def apply(self, z: Array) -> Array:
         """Evaluate the cubic without its constant, which no covariance depends on."""
-        return ((z * self.d + self.c) * z + self.b) * z
-
-    def shortcut(self) -> tuple[float, Callable[[Array], Array]]:
-        """Return h and a function of z + h that is the cubic, but for a scale and a constant.
-
-        It takes three passes over an array in place of five.
-        """
-        b, c, d = self
-        if abs(d) < 1e-3:  # h would be so large that centring lost digits
-            return 0, self.apply
-
-        def depressed(shifted: Array) -> Array:
-            result = np.square(shifted)
-            result += b / d - c**2 / (3 * d**2)
-            result *= shifted
-            return result
-
-        return c / (3 * d), depressed
+        result = z * self.d
+        for coefficient in (self.c, self.b):  # Horner's rule, in place: the arrays are large
+            result += coefficient
+            result *= z
+        return result
 
     def intermediate_correlation(self, target: Array) -> Array:
         """Find the correlations of normals whose cubics have the `target` correlations."""

@@ -35,7 +35,8 @@ class Mixing(NamedTuple):
         """Turn (..., p, n) sources into (..., n, p) rows."""
         rows: Array = (self.factor @ sources).mT
         if self.cubic is not None:
-            rows = self.cubic.apply(rows) - self.cubic.c
+            rows = self.cubic.apply(rows)
+            rows -= self.cubic.c
         return rows if self.scale is None else rows * self.scale
 
 

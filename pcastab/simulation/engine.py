@@ -26,31 +26,28 @@ blas = cache(ThreadpoolController)
 def run(task: Task) -> Measures:
     """Return the measures, with shape (targets, replicates, measures). NaN marks the undefined."""
     decompose = shortcuts.decompose if task.built_in else _decompose
-    true_axes = np.array([[target.truth.vectors] for target in task.targets])
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it hands
     # each piece's memory back to the system, and page faults take a tenth of the time.
     np.empty(4 * PIECE_VALUES)
-    pieces: list[list[Array]] = [[] for _ in task.targets]
+    pieces = []
     with blas().limit(limits=1), np.errstate(invalid="ignore", divide="ignore"):
-        for places, eigenpairs in decompose(task):
-            measures = _measure(eigenpairs, true_axes[places], task.n, task.components)
-            for place, piece in zip(places, measures, strict=True):
-                pieces[place].append(piece)
-    return np.array([np.concatenate(one) for one in pieces], np.float32)
+        for draws in task.draws():
+            samples = zip(decompose(task, draws), task.targets, strict=True)
+            pieces.append([_measure(one, target.truth.vectors, task) for one, target in samples])
+    return np.concatenate(pieces, axis=1, dtype=np.float32)
 
 
-def _decompose(task: Task) -> Iterator[tuple[list[int], Eigenpairs]]:
-    """Yield some targets' places, here one at a time, with their next samples' eigenpairs."""
-    for draws in task.draws():
-        for place, target in enumerate(task.targets):
-            # Each estimator gets its own copy of the rows, which it may alter.
-            rows = draws.copy() if target.mixing is None else target.mixing.rows(draws)
-            matrices = _sample_matrices(rows, target.estimator)
-            undefined = ~np.isfinite(matrices).all(axis=(1, 2)) | ~matrices.any(axis=(1, 2))
-            matrices[undefined] = 0  # LAPACK would refuse the whole stack
-            values, vectors = eigen.eigenpairs(matrices)
-            values[undefined], vectors[undefined] = np.nan, np.nan
-            yield [place], Eigenpairs(values[None], vectors[None])
+def _decompose(task: Task, draws: Array) -> Iterator[Eigenpairs]:
+    """Yield, for each of a task's targets, the eigenpairs of the samples that these draws make."""
+    for target in task.targets:
+        # Each estimator gets its own copy of the rows, which it may alter.
+        rows = draws.copy() if target.mixing is None else target.mixing.rows(draws)
+        matrices = _sample_matrices(rows, target.estimator)
+        undefined = ~np.isfinite(matrices).all(axis=(1, 2)) | ~matrices.any(axis=(1, 2))
+        matrices[undefined] = 0  # LAPACK would refuse the whole stack
+        values, vectors = eigen.eigenpairs(matrices)
+        values[undefined], vectors[undefined] = np.nan, np.nan
+        yield Eigenpairs(values, vectors)
 
 
 def _sample_matrices(rows: Array, estimator: str | Call) -> Array:
@@ -70,29 +67,22 @@ def _sample_matrices(rows: Array, estimator: str | Call) -> Array:
     return matrices
 
 
-def _measure(sample: Eigenpairs, true_axes: Array, n: int, components: int) -> Array:
-    """Return the measures along the last axis. None depends on the eigenvalues' scale."""
+def _measure(sample: Eigenpairs, true_axes: Array, task: Task) -> Array:
+    """Return a row of measures for each sample. None depends on the eigenvalues' scale."""
     values, vectors = sample
-    p, found = vectors.shape[-2:]  # of wide samples, only the leading axes may have been found
-    count = min(max(components, 2), p, n - 1)  # the sample has no more axes than this
+    found = vectors.shape[-1]  # of wide samples, only the leading axes may have been found
+    cosines = np.abs(np.einsum("sij,ij->sj", vectors, true_axes[:, :found])).clip(max=1)
+    plane_overlaps = true_axes[:, :2].T @ vectors[..., :2]  # each true axis with each sample axis
 
-    # Single precision leaves axes a little off unit length and right angles. Small angles need
-    # both, and one Newton step restores them.
-    leading = np.ascontiguousarray(vectors[..., :count])
-    leading = leading @ (1.5 * np.eye(count) - leading.mT @ leading / 2)
-
-    overlaps = true_axes[..., :count].mT @ leading  # each true axis with each of the sample's
-    cosines = np.abs(np.diagonal(overlaps, axis1=-2, axis2=-1))
-    angles = metrics.to_angle(cosines.clip(max=1))
-    ratios = metrics.gap_ratios(values[..., : count + 1].clip(0), n)
-    squared_cosines = np.einsum("...ij,...ij->...j", vectors, true_axes[..., :found]) ** 2
-
-    absent = np.full(values.shape[:-1], np.nan)
+    count = min(max(task.components, 2), task.p, task.n - 1)  # a sample has no more axes
+    angles = metrics.to_angle(cosines[:, :count])
+    ratios = metrics.gap_ratios(values[:, : count + 1].clip(0), task.n)
+    absent = np.full(len(values), np.nan)
     named = {
-        "plane_angle": metrics.overlap_angles(overlaps[..., :2, :2])[..., -1],
-        "g2": squared_cosines[..., :2].sum(axis=-1),
-        "gp": squared_cosines.sum(axis=-1) if p <= n else absent,
+        "plane_angle": metrics.overlap_angles(plane_overlaps)[:, -1],
+        "g2": (cosines[:, :2] ** 2).sum(axis=1),
+        "gp": (cosines**2).sum(axis=1) if task.p <= task.n else absent,
     }
     for k in range(count):
-        named |= {f"angle{k + 1}": angles[..., k], f"ratio{k + 1}": ratios[..., k]}
-    return np.stack([named.get(name, absent) for name in measure_names(components)], axis=-1)
+        named |= {f"angle{k + 1}": angles[:, k], f"ratio{k + 1}": ratios[:, k]}
+    return np.column_stack([named.get(name, absent) for name in measure_names(task.components)])

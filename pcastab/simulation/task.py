@@ -111,10 +111,6 @@ class Task:
         return np.random.SeedSequence(self.seed, spawn_key=key)
 
     def _pieces(self, start: int, stop: int) -> list[range]:
-        if self.built_in:
-            # Each replicate has a matrix for each target, unless it is wide, and perhaps rows.
-            held = len(self.targets) * min(self.p, self.n) + (0 if self.wishart else self.n)
-        else:
-            held = max(self.p, self.n)
-        size = max(1, PIECE_VALUES // (self.p * held))
+        columns = self.p if self.built_in and self.wishart else max(self.p, self.n)
+        size = max(1, PIECE_VALUES // (self.p * columns))
         return [range(first, min(first + size, stop)) for first in range(start, stop, size)]

@@ -74,24 +74,16 @@ def test_engine_agrees_with_a_plain_loop(population, structure, p, rho, n, matri
     assert np.isnan(ours[:, 6]).all() == (p > n)
 
 
-@pytest.mark.parametrize("moments", [(2, 7), (1, 1.5), (0, -1), (0, 0), (1, 1.37), (-3, 21)])
-def test_the_quick_scatter_is_that_of_the_rows(moments):
-    mixing = Population.named("vale-maurelli", *moments).mixing(OWN)
-    sources = np.random.default_rng(0).standard_normal((1, 4, 50))
-    quick = shortcuts.from_rows(sources, [mixing], np.float64).matrices[0, 0]
-    plain = np.cov(mixing.rows(sources)[0].T)
-    assert_allclose(quick / quick[0, 0], plain / plain[0, 0], atol=1e-9)
-
-
-def assert_as_in_double(cell, **options):
-    found = pcastab.simulate(*cell, n_jobs=1, **options).replicates()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shortcuts, "seldom_near_a_tie", lambda *arguments: False)
-        exact = pcastab.simulate(*cell, n_jobs=1, **options).replicates()
-    angles, ratios = ["angle1", "angle2", "plane_angle"], ["ratio1", "ratio2"]
-    assert_allclose(found[angles], exact[angles], rtol=0, atol=0.05)
-    assert_allclose(found[ratios], exact[ratios], rtol=2e-3)
-    assert_allclose(found.gp, exact.gp, rtol=0, atol=0.02)
+def assert_as_from_rows(cell, matrix, **options):
+    """Compare a built-in estimator with NumPy's, which is given the same samples' rows."""
+    by_numpy = {"covariance": np.cov, "correlation": np.corrcoef}[matrix]
+    quick, plain = (
+        pcastab.simulate(*cell, matrix=estimator, n_jobs=1, **options).replicates()
+        for estimator in (matrix, lambda rows: by_numpy(rows.T))
+    )
+    angles, others = ["angle1", "angle2", "plane_angle"], ["ratio1", "ratio2", "g2", "gp"]
+    assert_allclose(quick[angles], plain[angles], rtol=0, atol=1e-3)
+    assert_allclose(quick[others], plain[others], rtol=1e-4, atol=1e-5)
 
 
 @settings(max_examples=60)
@@ -104,27 +96,20 @@ def assert_as_in_double(cell, **options):
     st.sampled_from(["covariance", "correlation"]),
     st.sampled_from([(2, 7), (1, 1.5), (0, -1), (0, 0), (-3, 21)]),
 )
-def test_single_precision_changes_no_replicate(population, structure, p, rho, n, matrix, moments):
+def test_the_short_cuts_change_no_replicate(population, structure, p, rho, n, matrix, moments):
     cell, (skewness, kurtosis) = (population, structure, p, rho, n), moments
     try:
         Population.named(population, *moments).mixing(pcastab.covariance(structure, p, rho))
     except ValueError:
         reject()
-    options = {"matrix": matrix, "skewness": skewness, "excess_kurtosis": kurtosis}
-    assert_as_in_double(cell, replicates=30, **options)
+    assert_as_from_rows(cell, matrix, replicates=30, skewness=skewness, excess_kurtosis=kurtosis)
 
 
 @pytest.mark.parametrize("population", ["normal", "vale-maurelli"])
-def test_samples_near_a_tie_are_done_again_in_double(population, monkeypatch):
-    monkeypatch.setattr(shortcuts, "seldom_near_a_tie", lambda *arguments: True)
-    assert_as_in_double((population, "cs", 12, 0.9999, 100), replicates=200)
-
-
 @pytest.mark.parametrize("matrix", ["covariance", "correlation"])
 @pytest.mark.parametrize("unit", [1e-25, 1, 1e25])
-def test_single_precision_leaves_tiny_angles_and_odd_units_alone(unit, matrix):
-    cov = pcastab.covariance("ar1", 12, 0.6) * unit**2
-    assert_as_in_double(("normal", cov, 12, 0, 1_000_000), replicates=100, matrix=matrix)
+def test_the_short_cuts_keep_small_angles_in_any_unit(unit, matrix, population):
+    assert_as_from_rows((population, OWN * unit**2, 4, 0, 50_000), matrix, replicates=5)
 
 
 def test_tied_axis_follows_the_beta_law():
@@ -161,7 +146,7 @@ def test_replicates_depend_on_no_batch_size_and_stay_in_range(population, p, n, 
     whole = pcastab.simulate(*cell, replicates=40, matrix=matrix).read(cell)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(task, "PIECE_VALUES", 300)
-        patch.setattr(shortcuts, "CHUNK_BYTES", 400)
+        patch.setattr(shortcuts, "CHUNK_VALUES", 50)
         pieces = pcastab.simulate(*cell, replicates=count, matrix=matrix).read(cell)
     assert_allclose(pieces, whole[:count], rtol=1e-5, atol=1e-5)
     assert ((whole[:, :3] >= 0) & (whole[:, :3] <= 90)).all()
