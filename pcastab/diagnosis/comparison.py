@@ -16,10 +16,9 @@ from pcastab.diagnosis.spaces import angles_between
 from pcastab.eigen import Array, Seed, as_seed
 from pcastab.metrics import MIN_COSINE
 from pcastab.selection.result import Reportable
-from pcastab.tables.cleaning import Cleaned
-from pcastab.tables.prepare import TableOptions, find_units, with_units
-from pcastab.tables.sampling import with_question
-from pcastab.tables.table import Decomposition
+from pcastab.tables.prepare import TableOptions, with_units
+from pcastab.tables.sampling import find_units, with_question
+from pcastab.tables.table import Decomposition, Table
 from pcastab.tables.units import Units
 from pcastab.words import joined, quoted
 
@@ -157,7 +156,7 @@ def compare(
     dimensions = sorted(j for j in {2, listed} if 2 <= j <= listed and j < rank)
     spaces, _ = _tests(groups, {j: range(j) for j in dimensions}, "dimension")
 
-    warnings = [warning for warning in whole.warnings if warning.kind == "missing-code"]
+    warnings = list(whole.warnings)
     for label, group in groups.items():
         warnings += [replace(w, text=f"Group {quoted(label)}: {w.text}") for w in group.warnings]
     if other is not None:
@@ -175,26 +174,26 @@ def compare(
     return Comparison(name, groups, components, spaces, pairs, seed=seed, **shared)
 
 
-def _common_units(parts: list[Cleaned], options: TableOptions) -> tuple[Units, Units | None]:
+def _common_units(parts: list[Table], options: TableOptions) -> tuple[Units, Units | None]:
     """Find the units in all the groups at once, with each group's own mean and scale removed."""
-    rows = np.vstack([Decomposition(part.values).standardised for part in parts])
+    rows = np.vstack([part.decomposition.standardised for part in parts])
     others = pd.concat([part.others for part in parts], join="inner")
     # A label that is constant within a group cannot be its unit.
     varies = np.all([part.others[others.columns].nunique() > 1 for part in parts], axis=0)
     others = others.loc[:, varies | (others.columns == parts[0].cluster)]
-    together = replace(parts[0], others=others, dated=any(part.dated for part in parts))
-    return find_units(Decomposition(rows), together, options)
+    dated = any(part.dated for part in parts)
+    together = replace(parts[0], decomposition=Decomposition(rows), others=others, dated=dated)
+    return find_units(together, options)
 
 
 def _diagnose_groups(
-    parts: dict[str, Cleaned], units: Units, options: Options, seed: int
+    parts: dict[str, Table], units: Units, options: Options, seed: int
 ) -> dict[str, Diagnosis]:
     groups, rng = {}, np.random.default_rng(seed)
     for label, part in parts.items():
         with naming(label):
             table = with_units(replace(part, cluster=units.name or None), {"rows": units.option[1]})
-            found = diagnose(table, rng=rng, **options._asdict())
-        groups[label] = replace(found, transform=part.transform)
+            groups[label] = diagnose(table, rng=rng, **options._asdict())
     return groups
 
 

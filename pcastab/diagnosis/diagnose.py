@@ -1,6 +1,5 @@
 """Put a table through selection, the bootstrap and the calibrated verdict."""
 
-import sys
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -10,7 +9,6 @@ from pcastab.diagnosis.cautions import influential_rows, reminders
 from pcastab.diagnosis.evidence import THRESHOLD, Evidence, Options
 from pcastab.diagnosis.formats import chance_text
 from pcastab.diagnosis.result import Diagnosis
-from pcastab.diagnosis.reweighting import rough_seconds
 from pcastab.diagnosis.verdicts import conclude
 from pcastab.eigen import Array, Seed
 from pcastab.metrics import MIN_COSINE
@@ -88,7 +86,6 @@ def diagnose(
     prepared = prepare(table, **table_options)
     data, units = prepared.decomposition, prepared.units
     options.check_count(len(data.observed_eigenpairs(matrix).values))
-    _announce_a_long_wait(prepared, options.resamples)
     selection = select_components(prepared.read_as(units), matrix=matrix, rng=rng)
     generator = np.random.default_rng(selection.seed).spawn(1)[0]
     evidence = Evidence(data, units, options, selection.n_components, generator)
@@ -103,18 +100,8 @@ def diagnose(
         warnings=_ask_if_in_doubt(prepared, result, warnings),
         notes=[*selection.notes, *reminders(prepared, evidence, scores), *result.notes],
         missing=prepared.intake.missing if prepared.intake else None,
-        transform=table_options.get("transform"),
+        transform=prepared.transform,
     )
-
-
-def _announce_a_long_wait(table: Table, resamples: int) -> None:
-    (n, p), gaps = table.values.shape, table.decomposition.has_gaps
-    if (minutes := round(rough_seconds(n, p, resamples, gaps=gaps) / 60)) >= 2:
-        print(
-            f"{resamples:,} resamples of {n:,} rows and {p:,} columns may take about {minutes:,} "
-            "minutes. Fewer `resamples` (--resamples) take less, in proportion.",
-            file=sys.stderr,
-        )
 
 
 def _ask_if_in_doubt(table: Table, result: Diagnosis, warnings: list[Caution]) -> list[Caution]:

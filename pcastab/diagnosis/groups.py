@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcastab.tables.cleaning import Cleaned, TableOptions, as_frame, clean
+from pcastab.tables.cleaning import RawTable, TableOptions, as_frame
 from pcastab.tables.columns import find
+from pcastab.tables.measurements import is_constant
+from pcastab.tables.table import Table
 from pcastab.tables.units import Codes
 from pcastab.words import counted, joined, printable, quoted
 
@@ -18,33 +20,31 @@ MOST_GROUPS = 12
 FEWEST_ROWS = 10
 
 
-def split(table: Any, by: Any, options: TableOptions) -> tuple[str, Cleaned, dict[str, Cleaned]]:
+def split(table: Any, by: Any, options: TableOptions) -> tuple[str, Table, dict[str, Table]]:
     """Return the name of the groups' column, the whole table, and each group's part of it."""
-    cleaning: dict[str, Any] = dict(options)
     frame, name = _with_label(as_frame(table), by)
     if options.get("cluster") == name:
         raise ValueError(f"{quoted(name)} cannot name both the groups and the clusters.")
-    excluded = find("exclude", options.get("exclude"), list(frame.columns))
-    cleaning["exclude"] = [name, *frame.columns[excluded]]
+    excluded = [name, *find("exclude", options.get("exclude"), list(frame.columns))]
+    # Identifiers, codes and too many gaps are plainest in the whole table, so it is judged first.
+    raw = RawTable(frame, options | {"exclude": excluded})
+    whole = raw.clean(options | {"transform": None})
+    members, notes = _members(frame[name], np.isin(range(len(frame)), whole.row_numbers - 1))
+    if options.get("missing", "drop") == "drop":
+        options = options | {"missing": "complete"}
 
-    # Codes for missing values are plainest in the whole table, so they are cleared there.
-    untransformed: dict[str, Any] = {**cleaning, "transform": None}
-    whole = observed = clean(frame, **untransformed)
-    if whole.intake.missing == "mean":  # each group fills in its own means
-        observed = clean(frame, **{**untransformed, "missing": "keep"})
-    cleared = np.full((len(frame), len(observed.columns)), np.nan)
-    cleared[observed.row_numbers - 1] = observed.values
-    frame = frame.copy()
-    frame[observed.columns] = cleared
-    members, notes = _members(frame[name], usable=np.isfinite(cleared).any(axis=1))
+    def clean_groups(columns: Any) -> dict[str, Table]:
+        parts = {}
+        for label, rows in members.items():
+            with naming(label):
+                parts[label] = replace(raw.clean(options, rows, columns), warnings=[])
+        return parts
 
-    cleaning["codes"] = False
-    if whole.intake.missing == "drop":
-        cleaning["missing"] = "complete"
-    parts = _clean_groups(frame, members, cleaning)
+    values = raw.measured.to_numpy()
+    parts = clean_groups(~np.any([is_constant(values[rows]) for rows in members.values()], axis=0))
     common = [c for c in whole.columns if all(c in part.columns for part in parts.values())]
     if any(part.columns != common for part in parts.values()):
-        parts = _clean_groups(frame, members, cleaning | {"columns": common})
+        parts = clean_groups(raw.measured.columns.isin(common))
     if unshared := [quoted(c) for c in whole.columns if c not in common]:
         notes.append(f"Left out, as some group cannot use them: {joined(unshared)}.")
     return name, replace(whole, notes=[*whole.notes, *notes]), parts
@@ -55,8 +55,7 @@ def _with_label(frame: pd.DataFrame, by: Any) -> tuple[pd.DataFrame, str]:
     if np.ndim(by) == 0:
         if by in frame.index.names and by is not None and str(by) not in frame:
             return frame.assign(**{str(by): frame.index.get_level_values(by)}), str(by)
-        found = find("by", [by], list(frame.columns))
-        return frame, frame.columns[found[0]]
+        return frame, find("by", [by], list(frame.columns))[0]
     if np.shape(by) != (len(frame),):
         raise ValueError(
             f"`by` must name one column, or hold a label for each of the {len(frame):,} rows."
@@ -89,18 +88,6 @@ def _members(labels: pd.Series, usable: NDArray[np.bool_]) -> tuple[dict[str, Co
     if small := [quoted(level) for level in levels[sizes < FEWEST_ROWS]]:
         notes.append(f"Left out, with fewer than {FEWEST_ROWS} rows: {joined(small)}.")
     return members, notes
-
-
-def _clean_groups(
-    frame: pd.DataFrame, members: dict[str, Codes], cleaning: dict[str, Any]
-) -> dict[str, Cleaned]:
-    parts = {}
-    for label, positions in members.items():
-        with naming(label):
-            part = clean(frame.iloc[positions], **cleaning)
-        # A warning must name a row by its place in the user's table.
-        parts[label] = replace(part, row_numbers=positions[part.row_numbers - 1] + 1)
-    return parts
 
 
 @contextmanager

@@ -144,8 +144,8 @@ def _rounding_step(given: Array) -> float:
 def _made_up(analysed: Array, n: int, names: list[str]) -> Table:
     """Return a table that has exactly this matrix, and nothing to clean or to warn of."""
     rows = rows_with(analysed, n, np.random.default_rng(0))
-    labels = pd.DataFrame(index=range(n))
-    return Table(Decomposition(rows), names, labels, Units.rows(n), [], [], np.arange(1, n + 1))
+    others = pd.DataFrame(index=range(n))
+    return Table(Decomposition(rows), names, others, np.arange(1, n + 1), Units.rows(n), [], [])
 
 
 class NormalEvidence(Evidence):

@@ -51,16 +51,6 @@ def resample_units(
     return resampling.resample(draw, method.batch, sample, resamples)
 
 
-def rough_seconds(n: int, p: int, resamples: int, axes: int = 2, *, gaps: bool = False) -> float:
-    """Guess a large bootstrap's time on one core, to within a factor of about three."""
-    short = min(n, p)
-    if gaps:
-        return resamples * (6e-11 * n * p**2 + 1e-8 * (n + p) * p)
-    if Iterative.pays(n, p, axes):
-        return resamples * 5e-11 * n * p * (2 * axes + 10)
-    return resamples * (2e-11 * n * p * short + 1.5e-10 * short**3)
-
-
 class Pairwise:
     """For rows with gaps, marked by NaN. With many columns, only the leading axes are found."""
 

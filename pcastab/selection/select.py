@@ -100,7 +100,7 @@ def select_components(
         draws=None if method in classic.FORMULAS else draws,
         seed=None if method in classic.FORMULAS else seed,
         intake=table.intake,
-        transform=options.get("transform"),
+        transform=table.transform,
     )
 
 

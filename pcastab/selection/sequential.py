@@ -186,7 +186,7 @@ def by_test(table: Table, method: str, matrix: str, simulation: Simulation) -> T
             f"The count includes PC{k}, although its eigenvalue ({values[k - 1]:.3g}) is "
             "below 1: it stands out from what the earlier components leave."
         )
-    if not table.series and (outsized := int((test.row_weights < 0.5).sum())):
+    if table.units.kind != "series" and (outsized := int((test.row_weights < 0.5).sum())):
         notes.append(f"The count gives less weight to {counted(outsized, 'outlying row')}.")
     return Thresholded(values, found.thresholds, found.close, notes)
 

@@ -1,7 +1,6 @@
 """Turn an array or a DataFrame into clean numbers, and say what was done to it."""
 
-from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,10 +13,12 @@ from pcastab.tables.columns import Names, as_text, find, listed, place, unique_n
 from pcastab.tables.limits import check_size
 from pcastab.tables.matrix import refuse_matrix
 from pcastab.tables.missing import MISSING, handle_gaps, refuse_answers_off_the_scale, without_codes
-from pcastab.tables.table import Intake, filled_with_means
+from pcastab.tables.table import Decomposition, Intake, Table, filled_with_means
+from pcastab.tables.units import Units
 from pcastab.words import quoted
 
 ROWS = ("auto", "independent", "series", "copies")
+ALL = slice(None)
 
 
 class TableOptions(TypedDict, total=False):
@@ -32,83 +33,82 @@ class TableOptions(TypedDict, total=False):
     transform: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Cleaned:
-    """A table's measurements, and what was set aside."""
+class RawTable:
+    """A user's table as it came, with its measurements told from its labels and dates.
 
-    values: Array  # (n, p), with no constant column; finite unless gaps are kept, as NaN
-    columns: list[str]
-    others: pd.DataFrame  # n rows of the other columns and index levels, dates aside
-    cluster: str | None  # the one that the caller named, if any
-    row_numbers: np.ndarray  # of the n rows in the input, from 1
-    dated: bool  # whether a column or the index puts the rows in order of time
-    transform: str | None
-    notes: list[str]
-    warnings: list[Caution]
-    intake: Intake
+    The options are those of `diagnose`. The column that `cluster` names is never a measurement.
 
-
-def clean(table: Any, **options: Unpack[TableOptions]) -> Cleaned:
-    """Keep a table's measurements, transform them if asked, and deal with missing cells.
-
-    Parameters
+    Attributes
     ----------
-    table : array_like or DataFrame
-        One row per observation.
-    **options
-        As in `diagnose`. The column that `cluster` names is never a measurement.
+    measured : DataFrame
+        The measurements, with NaN for a gap or a code.
+    others : DataFrame
+        The other columns and index levels, dates aside.
     """
-    _check(options)
-    columns, transform = options.get("columns"), options.get("transform")
-    missing = options.get("missing", "drop")
-    frame = as_frame(table)
-    read, frame.attrs = frame.attrs, {}  # what `read_table` knows; pandas would keep copying it
-    notes, labels = list(read.get("notes", [])), read.get("value_labels", {})
-    refuse_matrix(frame)
 
-    headers = list(frame.columns)
-    chosen = range(len(headers)) if columns is None else find("columns", columns, headers)
-    frame = _with_index_as_columns(frame)
-    named = _cluster_name(options.get("cluster"), list(frame.columns))
-    left_out = {named, *(headers[j] for j in find("exclude", options.get("exclude"), headers))}
-    used = [headers[j] for j in chosen if headers[j] not in left_out]
-    check_size(len(frame), len(used))
+    def __init__(self, table: Any, options: TableOptions) -> None:
+        _check(options)
+        frame = as_frame(table)
+        self._file, frame.attrs = frame.attrs, {}  # from `read_table`; pandas would keep copying it
+        self.notes = list(self._file.get("notes", []))
+        refuse_matrix(frame)
 
-    dates = measurements.time_columns(frame)
-    values, aside = measurements.find(frame[used], dates, notes, asked=columns is not None)
-    names = [name for name in used if name not in aside]
-    in_words = [name for name in aside if aside[name] in ("text", "labels")]
-    warnings = measurements.ratings_in_words(frame[in_words], len(names))
-    _set_aside(aside, len(names), notes, warnings)
-    _require_sound_numbers(values, names, frame.index)
-    found: list[float] = []
-    if checks.flag("codes", options.get("codes", True)):
-        values, found, cautions = without_codes(values, names)
-        warnings += cautions
-        for j in np.flatnonzero([name in labels for name in names]):
-            refuse_answers_off_the_scale(values[:, j], names[j], labels[names[j]])
-    as_read = pd.DataFrame(values, index=frame.index, columns=names, copy=False)
+        headers, columns = list(frame.columns), options.get("columns")
+        chosen = headers if columns is None else find("columns", columns, headers)
+        frame = _with_index_as_columns(frame)
+        self.cluster = _cluster_name(options.get("cluster"), list(frame.columns))
+        left_out = {self.cluster, *find("exclude", options.get("exclude"), headers)}
+        used = [name for name in chosen if name not in left_out]
+        check_size(len(frame), len(used))
 
-    others = _tidy_labels(frame.drop(columns=list({*names, *dates} - {named})))
-    clocks = [measurements.as_clock(frame[name]) for name in dates[:3]]
-    rows = np.arange(1, len(frame) + 1)
-    if transform == "diff":  # before any row is dropped, so that no difference spans a gap
-        values, follows = transforms.differences(values, others, named, clocks, notes)
-        rows = rows[follows]
-    elif transform is not None:
-        values = transforms.logarithms(as_read, transform, notes)
-    if not (kept := handle_gaps(values, names, missing, notes)).all():
-        values, rows = values[kept], rows[kept]
-    values = filled_with_means(values) if missing == "mean" else values
-    if (constant := measurements.is_constant(values)).any():
-        aside = {names[j]: "constant in the rows that remain" for j in np.flatnonzero(constant)}
-        values, names = values[:, ~constant], [name for name in names if name not in aside]
-        _set_aside(aside, len(names), notes, [])
+        dates = measurements.time_columns(frame)
+        values, aside = measurements.find(frame[used], dates, self.notes, asked=columns is not None)
+        names = [name for name in used if name not in aside]
+        in_words = {name: frame[name] for name in aside if aside[name] in ("text", "labels")}
+        self.warnings = measurements.ratings_in_words(in_words, len(names))
+        _set_aside(aside, len(names), self.notes, self.warnings)
+        _require_sound_numbers(values, names, frame.index)
+        self._codes = self._file.get("codes", [])
+        if checks.flag("codes", options.get("codes", True)):
+            values, found = without_codes(values, names, self.warnings)
+            refuse_answers_off_the_scale(values, names, self._file.get("value_labels", {}))
+            self._codes = [*self._codes, *found]
+        self.measured = pd.DataFrame(values, index=frame.index, columns=names, copy=False)
+        self.others = _tidy_labels(frame.drop(columns=list({*names, *dates} - {self.cluster})))
+        self._clocks = [measurements.as_clock(frame[name]) for name in dates[:3]]
 
-    taken = (*read.get("codes", ()), *found)
-    intake = Intake(read.get("source"), len(frame), missing, taken, as_read[names], labels)
-    others, dated = others.iloc[rows - 1], any(map(measurements.runs_in_order, clocks))
-    return Cleaned(values, names, others, named, rows, dated, transform, notes, warnings, intake)
+    def clean(self, options: TableOptions, rows: Any = ALL, columns: Any = ALL) -> Table:
+        """Transform the rows and columns at these positions, and deal with their missing cells."""
+        missing, transform = options.get("missing", "drop"), options.get("transform")
+        measured, others = self.measured.iloc[rows, columns], self.others.iloc[rows]
+        values, names, notes = measured.to_numpy(), list(measured.columns), list(self.notes)
+        clocks, kept = [clock[rows] for clock in self._clocks], np.arange(len(values))
+        if transform == "diff":  # before any row is dropped, so that no difference spans a gap
+            values, kept = transforms.differences(values, others, self.cluster, clocks, notes)
+        elif transform is not None:
+            values = transforms.logarithms(measured, transform, notes)
+        if not (usable := handle_gaps(values, names, missing, notes)).all():
+            values, kept = values[usable], kept[usable]
+        values = filled_with_means(values) if missing == "mean" else values
+        if (constant := measurements.is_constant(values)).any():
+            aside = dict.fromkeys(measured.columns[constant], "constant in the rows that remain")
+            values, measured = values[:, ~constant], measured.loc[:, ~constant]
+            _set_aside(aside, values.shape[1], notes, [])
+
+        source, labels = self._file.get("source"), self._file.get("value_labels", {})
+        return Table(
+            Decomposition(np.ascontiguousarray(values)),
+            columns=list(measured.columns),
+            others=others.iloc[kept],
+            row_numbers=np.arange(1, len(self.measured) + 1)[rows][kept],
+            units=Units.rows(len(values)),
+            notes=notes,
+            warnings=self.warnings,
+            intake=Intake(source, len(measured), missing, (*self._codes,), measured, labels),
+            cluster=self.cluster,
+            dated=any(map(measurements.runs_in_order, clocks)),
+            transform=transform,
+        )
 
 
 def _check(options: TableOptions) -> None:
@@ -165,7 +165,7 @@ def _cluster_name(cluster: Names, names: list[str]) -> str | None:
     found = find("cluster", cluster, names)
     if len(found) != 1:
         raise ValueError(f'`cluster` must be one column\'s name, "auto" or None; got {cluster!r}.')
-    return names[found[0]]
+    return found[0]
 
 
 def _set_aside(aside: dict[str, str], left: int, notes: list[str], why: list[Caution]) -> None:

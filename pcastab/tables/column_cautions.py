@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from pcastab.eigen import Array
 from pcastab.tables.cautions import AboutColumns, Caution
-from pcastab.tables.cleaning import Cleaned
 from pcastab.tables.columns import listed
-from pcastab.tables.table import Decomposition, count_distinct
+from pcastab.tables.table import Decomposition, Table, count_distinct
 from pcastab.words import quoted
 
 MOST_ROWS, MOST_COLUMNS = 2000, 300  # enough to judge the shapes of a table's columns
@@ -17,19 +17,20 @@ MOST_LEVELS = 7  # of an item on a rating scale
 SMALL = 0.03  # the largest eigenvalue that rounding is taken to leave in place of a zero
 
 
-def column_cautions(cleaned: Cleaned, table: Decomposition) -> list[Caution]:
+def column_cautions(table: Table) -> list[Caution]:
     """Return the warnings about a table's columns, using the eigenpairs that it has already."""
-    texts: dict[AboutColumns, str] = {"transposed": _transposed(cleaned, table)}
-    if cleaned.transform != "clr":  # log-ratios sum to zero by design
-        composition = _parts_of_a_whole(cleaned.values)
-        texts["dependent-columns"] = composition or _computed_columns(table, cleaned.columns)
-        texts["ordinal"] = _difficulty_component(table)
-        if not (cleaned.transform or composition):
-            texts["skewed"] = _skewed(table, cleaned.columns)
+    numbers = table.decomposition
+    texts: dict[AboutColumns, str] = {"transposed": _transposed(numbers, table.others)}
+    if table.transform != "clr":  # log-ratios sum to zero by design
+        composition = _parts_of_a_whole(numbers.observed)
+        texts["dependent-columns"] = composition or _computed_columns(numbers, table.columns)
+        texts["ordinal"] = _difficulty_component(numbers)
+        if not (table.transform or composition):
+            texts["skewed"] = _skewed(numbers, table.columns)
     return [Caution(kind, text) for kind, text in texts.items() if text]
 
 
-def _transposed(cleaned: Cleaned, table: Decomposition) -> str:
+def _transposed(table: Decomposition, others: pd.DataFrame) -> str:
     """Warn if many named rows have columns that share a level, a spread and one component."""
     n, p = table.values.shape
     values = table.eigenpairs("correlation").values
@@ -38,7 +39,7 @@ def _transposed(cleaned: Cleaned, table: Decomposition) -> str:
     if not (n >= 10 * p >= 60 and values[0] > 0.8 * p and is_flat):
         return ""
     unlike = max(np.ptp(table.values.mean(axis=0)), np.ptp(table.deviations))
-    names = cleaned.others.select_dtypes(exclude="number")
+    names = others.select_dtypes(exclude="number")
     if unlike > 0.25 * table.deviations.mean() or not (names.nunique() > 0.9 * n).any():
         return ""
     return (

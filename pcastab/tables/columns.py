@@ -24,23 +24,22 @@ def unique_names(headers: Iterable[Hashable]) -> list[str]:
     return list(names)
 
 
-def find(option: str, wanted: Names, names: list[str]) -> list[int]:
-    """Return the positions of columns given by name, by position, by a mask, or as "a,b"."""
-    where = {name: j for j, name in enumerate(names)}
+def find(option: str, wanted: Names, names: list[str]) -> list[str]:
+    """Return the names of columns that are given by name, by position, by a mask, or as "a,b"."""
+    known = set(names)
     if isinstance(wanted, str):
-        items: list = [wanted] if wanted in where else [w for w in wanted.split(",") if w.strip()]
-    else:
-        items = [] if wanted is None else list(wanted) if isinstance(wanted, Iterable) else [wanted]
+        wanted = [wanted] if wanted in known else [one for one in wanted.split(",") if one.strip()]
+    items = [] if wanted is None else list(wanted) if isinstance(wanted, Iterable) else [wanted]
     if any(isinstance(item, bool | np.bool_) for item in items):
         if len(items) != len(names) or np.asarray(items).dtype != bool:
             raise ValueError(f"A mask in `{option}` must cover each of the {len(names):,} columns.")
-        return np.flatnonzero(items).tolist()
+        return [name for name, is_wanted in zip(names, items, strict=True) if is_wanted]
     found = []
     for name in items:
-        if str(name).strip() in where:
-            found.append(where[str(name).strip()])
+        if str(name).strip() in known:
+            found.append(str(name).strip())
         elif isinstance(name, int | np.integer) and 0 <= name < len(names):
-            found.append(int(name))
+            found.append(names[name])
         else:
             raise ValueError(
                 f"`{option}` names {quoted(name)}, but the table's columns are "

@@ -110,7 +110,7 @@ def _as_numbers(name: str, column: pd.Series, notes: list[str], *, asked: bool) 
     return numbers
 
 
-def ratings_in_words(labels: pd.DataFrame, n_measurements: int) -> list[Caution]:
+def ratings_in_words(labels: dict[str, pd.Series], n_measurements: int) -> list[Caution]:
     """Warn of text columns that share one short list of answers, as a questionnaire's items do."""
     answers = {name: set(as_text(column).dropna().unique()) for name, column in labels.items()}
     answers = {name: found for name, found in answers.items() if 2 <= len(found) <= 11}

@@ -27,8 +27,8 @@ _GAPS_THAT_STAY = {
 FEWEST_TOGETHER = 10  # rows in which two columns must both be observed, for their correlation
 
 
-def without_codes(values: Array, names: list[str]) -> tuple[Array, list[float], list[Caution]]:
-    """Empty the cells that hold a code, in a copy of `values`. Return the codes too."""
+def without_codes(values: Array, names: list[str], warnings: list[Caution]) -> tuple[Array, list]:
+    """Empty the cells that hold a code, in a copy of `values`, and warn. Return the codes too."""
     low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
     suspects = np.flatnonzero(np.isin(low, CODES) | np.isin(high, CODES))
     far = {j: _far_codes(values[:, j]) for j in suspects}
@@ -45,7 +45,8 @@ def without_codes(values: Array, names: list[str]) -> tuple[Array, list[float], 
         f"Took {joined(list(found.values()), 4)} as a code for a missing value, since it lies far "
         "from the other values. If it is data, pass codes=False (--no-codes)."
     )
-    return values, list(found), [Caution("missing-code", text)] if found else []
+    warnings += [Caution("missing-code", text)] if found else []
+    return values, list(found)
 
 
 def _far_codes(column: Array) -> dict[float, bool]:
@@ -69,17 +70,19 @@ def _far_codes(column: Array) -> dict[float, bool]:
     return found
 
 
-def refuse_answers_off_the_scale(column: Array, name: str, labels: dict[float, str]) -> None:
+def refuse_answers_off_the_scale(values: Array, names: list[str], value_labels: dict) -> None:
     """Ask about a column's lowest or highest value, if the file's labels set it apart."""
-    is_scale = (np.diff(sorted(labels)) == 1).sum() >= 2
-    for end in labels.keys() & {np.nanmin(column), np.nanmax(column)}:
-        stands_apart = is_scale and not labels.keys() & {end - 1, end + 1}
-        if stands_apart or _NO_ANSWER.search(labels[end]):
-            raise ValueError(
-                f"In {quoted(name)}, {end:g} may mean that there is no answer. The file's labels "
-                f"are: {spell_out(labels)}. Take it as missing with --na {end:g} (`na` in "
-                "read_table), or as a point of the scale with --no-codes (codes=False)."
-            )
+    for name in filter(value_labels.get, names):
+        column, labels = values[:, names.index(name)], value_labels[name]
+        is_scale = (np.diff(sorted(labels)) == 1).sum() >= 2
+        for end in labels.keys() & {np.nanmin(column), np.nanmax(column)}:
+            stands_apart = is_scale and not labels.keys() & {end - 1, end + 1}
+            if stands_apart or _NO_ANSWER.search(labels[end]):
+                raise ValueError(
+                    f"In {quoted(name)}, {end:g} may mean that there is no answer. The file's "
+                    f"labels are: {spell_out(labels)}. Take it as missing with --na {end:g} (`na` "
+                    "in read_table), or as a point of the scale with --no-codes (codes=False)."
+                )
 
 
 def handle_gaps(values: Array, names: list[str], missing: str, notes: list[str]) -> Mask:

@@ -2,22 +2,15 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from pcastab.tables import dependence
 from pcastab.tables.cautions import AboutRows, Caution, Reading
-from pcastab.tables.dependence import (
-    as_clusters,
-    explaining_labels,
-    find_copies,
-    first_rows,
-    look_sampled,
-    memory,
-    runs_deep,
-)
-from pcastab.tables.table import Decomposition
+from pcastab.tables.dependence import as_clusters, first_rows, memory
+from pcastab.tables.table import Decomposition, Table
 from pcastab.tables.units import FEWEST_CLUSTERS, Units
 from pcastab.words import counted, printable, quoted
 
@@ -28,23 +21,39 @@ KINDS: dict[str, AboutRows] = {
 }
 
 
-def readings(table: Decomposition, labels: pd.DataFrame, dated: bool) -> tuple[Units, Units | None]:
+def find_units(table: Table, options: Mapping[str, Any]) -> tuple[Units, Units | None]:
+    """Return the units, and the most different other reading unless an option settles them."""
+    rows, numbers = options.get("rows", "auto"), table.decomposition
+    if table.cluster is not None:
+        if (units := as_clusters(table.others[table.cluster])).count < 2:
+            raise ValueError(f"Column {quoted(table.cluster)} puts all the rows in one cluster.")
+        return units, None
+    if rows == "independent":
+        return Units.rows(len(numbers.values)), None
+    if rows != "auto":
+        copies, distinct = _without_copies(numbers)
+        return copies.as_series(memory(distinct).typical) if rows == "series" else copies, None
+    labels = table.others[[]] if options.get("cluster", "auto") is None else table.possible_labels
+    return _readings(numbers, labels, table.dated)
+
+
+def _readings(table: Decomposition, labels: Any, dated: bool) -> tuple[Units, Units | None]:
     """Return the leading reading of the rows, and the most different other one, if any."""
     # Copies would pass for clusters or for a series, so those are judged without them.
     copies, distinct = _without_copies(table)
     distinct_labels = labels.iloc[first_rows(copies.codes)]
     clusters = [
         as_clusters(labels[name], effect * copies.design_effect)
-        for name, effect in explaining_labels(distinct, distinct_labels)
+        for name, effect in dependence.explaining_labels(distinct, distinct_labels)
     ]
     clusters.sort(key=lambda units: (units.too_few, -units.design_effect))
     serial = memory(distinct)
     series = [copies.as_series(serial.typical)] if serial.matters else []
 
-    sampled = [units for units in clusters if look_sampled(labels[units.name])]
+    sampled = [units for units in clusters if dependence.look_sampled(labels[units.name])]
     if sampled and not (series and _are_stretches_of_a_series(table, sampled[0])):
         leading, series = sampled[0], []  # the clusters are why neighbours are alike
-    elif series and (sampled or dated or runs_deep(distinct, serial)):
+    elif series and (sampled or dated or dependence.runs_deep(distinct, serial)):
         leading = series[0]
     else:
         leading = copies
@@ -57,28 +66,15 @@ def readings(table: Decomposition, labels: pd.DataFrame, dated: bool) -> tuple[U
     return leading, max(others, key=distance, default=None)
 
 
-def chosen(table: Decomposition, labels: pd.DataFrame, rows: str, cluster: str | None) -> Units:
-    """Return the reading that one of the two options names."""
-    if cluster is not None:
-        units = as_clusters(labels[cluster])
-        if units.count < 2:
-            raise ValueError(f"Column {quoted(cluster)} puts all the rows in one cluster.")
-        return units
-    if rows == "independent":
-        return Units.rows(len(labels))
-    copies, distinct = _without_copies(table)
-    return copies.as_series(memory(distinct).typical) if rows == "series" else copies
-
-
 def _are_stretches_of_a_series(table: Decomposition, clusters: Units) -> bool:
     """Whether the groups' means are a series themselves, as those of weeks or years are."""
     means = Decomposition(clusters.sums(table.standardised) / np.bincount(clusters.codes)[:, None])
-    return runs_deep(means, memory(means))
+    return dependence.runs_deep(means, memory(means))
 
 
 def _without_copies(table: Decomposition) -> tuple[Units, Decomposition]:
     """Return the distinct rows as units, and as a table."""
-    copies = find_copies(table.values)
+    copies = dependence.find_copies(table.values)
     distinct = Decomposition(table.values[first_rows(copies.codes)]) if copies.grouped else table
     return copies, distinct
 

@@ -12,6 +12,8 @@ from pcastab.tables.cautions import Caution
 from pcastab.tables.units import Codes, Units
 from pcastab.words import printable
 
+MOST_LABELS = 50
+
 
 @dataclass(frozen=True, eq=False)
 class Intake:
@@ -141,42 +143,60 @@ class Table:
         The numbers, with their standardised form and their eigenpairs.
     columns : list of str
         The names of the columns; an array's are x1, x2, ...
-    labels : DataFrame
-        The columns set aside that put the n rows in groups. A label may be missing.
+    others : DataFrame
+        The n rows of the columns and index levels that were set aside, without dates.
+    row_numbers : ndarray of shape (n,)
+        Each row's place in the input, from 1.
     units : Units
         The sampling units: rows, clusters, or blocks of a series.
     notes : list of str
         What was set aside, dropped or decided, in sentences.
     warnings : list of Caution
         What in the table can change the answer.
-    row_numbers : ndarray of shape (n,)
-        Each row's place in the input, from 1.
     other_reading : Units or None
         The most different other units that the table allows, unless an option has settled it.
     intake : Intake or None
         What went in: the file, its rows, and a summary of each analysed column.
+    cluster, transform : str or None
+        The column of clusters and the transform that the caller named.
+    dated : bool
+        Whether a column or the index puts the rows in order of time.
     """
 
     decomposition: Decomposition
     columns: list[str]
-    labels: pd.DataFrame
+    others: pd.DataFrame
+    row_numbers: Codes
     units: Units
     notes: list[str]
     warnings: list[Caution]
-    row_numbers: Codes
     other_reading: Units | None = None
     intake: Intake | None = None
+    cluster: str | None = None
+    transform: str | None = None
+    dated: bool = False
 
     @property
     def values(self) -> Array:
         """The (n, p) finite numbers, with no constant column. May share memory with the input."""
         return self.decomposition.values
 
-    @property
-    def series(self) -> bool:
-        """Whether the rows are treated as a series."""
-        return self.units.kind == "series"
+    @cached_property
+    def possible_labels(self) -> pd.DataFrame:
+        """The first of the `others` that hold words or whole numbers."""
+        usable = [name for name, column in self.others.items() if not _fractional(column)]
+        return self.others[usable[:MOST_LABELS]]
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """Those of them that put the rows in groups. A label may be missing."""
+        columns = self.possible_labels.items()
+        return self.others[[name for name, one in columns if 2 <= one.nunique() <= one.count() / 2]]
 
     def read_as(self, units: Units) -> "Table":
         """Return the table with these units, and no doubt about them."""
         return replace(self, units=units, other_reading=None)
+
+
+def _fractional(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((column.astype(float) % 1 > 0).any())

@@ -34,11 +34,11 @@ def logarithms(table: pd.DataFrame, transform: str, notes: list[str]) -> Array:
 def differences(
     values: Array, labels: pd.DataFrame, cluster: str | None, clocks: list[Array], notes: list[str]
 ) -> tuple[Array, np.ndarray]:
-    """Subtract from each row the one before it in its series. Also mark the rows that have one."""
+    """Subtract from each row the one before it in its series. Also list the rows that have one."""
     panel = _panel(labels, cluster, clocks)
     series = _series_codes(labels, panel)
-    follows = pd.Series(series).duplicated().to_numpy()
-    if (n := int(follows.sum())) < 3:
+    follows = np.flatnonzero(pd.Series(series).duplicated())
+    if (n := len(follows)) < 3:
         raise ValueError(f'transform="diff" leaves {counted(n, "row")}; 3 are needed.')
     within = "" if panel is None else f" within each {quoted(panel)}"
     notes.append(f"Analysed the {n:,} changes from one row to the next{within}.")

@@ -157,7 +157,9 @@ def order(scale):
         for n in sizes:
             found = [prepare(draw(rng, n, rng.integers(4, 21))) for _ in range(int(200 * scale))]
             doubted = np.mean([table.other_reading is not None for table in found])
-            rows[-1].append(f"{np.mean([table.series for table in found]):.0%} ({doubted:.0%})")
+            rows[-1].append(
+                f"{np.mean([table.units.kind == 'series' for table in found]):.0%} ({doubted:.0%})"
+            )
     title = "Share taken for a series (and share for which both readings are tried)"
     print_table(title, ["Rows", *(f"n = {n}" for n in sizes)], rows)
 

@@ -220,19 +220,6 @@ def test_eigenvalues_near_zero_do_not_inflate_the_rows_needed(kind):
     assert np.mean(abs(pca(fresh, "correlation").vectors[..., 0] @ axis) >= 0.95) > 0.87
 
 
-def test_a_long_wait_is_announced_before_it_starts(monkeypatch, capsys):
-    quick(normal(200, [4, 2, 1]))
-    assert "minutes" not in capsys.readouterr().err
-
-    def interrupt(*args, **options):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("pcastab.diagnosis.diagnose.select_components", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        diagnose(normal(2000, [1] * 1000), rows="independent", resamples=100_000)
-    assert "minutes" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize("bad", [{"resamples": 5}, {"min_cosine": 1}, {"matrix": "cov"}])
 def test_bad_arguments_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):

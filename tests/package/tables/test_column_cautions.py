@@ -7,10 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pcastab.tables.cleaning import clean
-from pcastab.tables.column_cautions import column_cautions
 from pcastab.tables.prepare import prepare
-from pcastab.tables.table import Decomposition
 
 
 def noise(rng, n, p):
@@ -125,8 +122,8 @@ ORDINARY = {
 
 def cautions(make, seed):
     rng = np.random.default_rng(seed)
-    cleaned = clean(make(rng, rng.choice([60, 150, 500]), rng.choice([6, 10, 20])))
-    return [*cleaned.warnings, *column_cautions(cleaned, Decomposition(cleaned.values))]
+    table = make(rng, rng.choice([60, 150, 500]), rng.choice([6, 10, 20]))
+    return prepare(table, rows="independent").warnings
 
 
 def is_warned(name, seed):
@@ -150,7 +147,7 @@ def test_a_dummy_pair_is_named_as_the_source_of_its_component():
 
 
 def test_ratings_in_words_are_not_quoted():
-    [warning] = clean(in_words(np.random.default_rng(0), 100, 6)).warnings
+    [warning] = prepare(in_words(np.random.default_rng(0), 100, 6)).warnings
     assert "Sometimes" not in warning.text
 
 

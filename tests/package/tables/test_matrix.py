@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from pcastab import diagnose_matrix, read_table
-from pcastab.tables.cleaning import clean
 from pcastab.tables.matrix import as_matrix, read_matrix
+from pcastab.tables.prepare import prepare
 
 R = np.array([[1, 0.46, -0.2, 0.1], [0.46, 1, 0.35, 0], [-0.2, 0.35, 1, 0.5], [0.1, 0, 0.5, 1]])
 NAMED = pd.DataFrame(R, index=list("abcd"), columns=list("abcd"))
@@ -88,5 +88,5 @@ def test_a_matrix_given_as_data_asks_for_its_number_of_rows(tmp_path, p, kind):
     for matrix in (full, full.where(lower), full.where(lower.T), full.assign(SD=rows.std())):
         matrix.to_csv(tmp_path / "r.csv")
         with pytest.raises(ValueError, match="--n N"):
-            clean(read_table(tmp_path / "r.csv"))
-    assert clean(rows[:p]).values.shape == (p, p)
+            prepare(read_table(tmp_path / "r.csv"))
+    assert prepare(rows[:p]).values.shape == (p, p)

@@ -21,12 +21,14 @@ def autoregressive(rng, n, p, phi):
 
 
 def share_of_series(make, times=40):
-    return np.mean([prepare(make(np.random.default_rng(seed))).series for seed in range(times)])
+    return np.mean(
+        [prepare(make(np.random.default_rng(seed))).units.kind == "series" for seed in range(times)]
+    )
 
 
 def allows_a_series(rows):
     table = prepare(rows)
-    return table.series or (
+    return table.units.kind == "series" or (
         table.other_reading is not None and table.other_reading.kind == "series"
     )
 
@@ -62,16 +64,16 @@ def test_blocks_lengthen_with_the_memory_and_the_choice_can_be_forced():
     assert 1 < prepare(weak).units.block_length < prepare(strong).units.block_length <= 100
     assert "read as a series" in prepare(strong).notes[-1]
     assert prepare(strong, rows="independent").units.block_length == 1
-    assert prepare(frame(), rows="series").series
+    assert prepare(frame(), rows="series").units.kind == "series"
 
 
 @pytest.mark.parametrize("names", [["a", "b", "c"], [1, 2, 3]])
 def test_a_table_sorted_by_its_groups_is_no_series(names):
     table = frame(90) + np.repeat([0, 6, 2], 30)[:, None]
-    assert not prepare(table).series
+    assert prepare(table).units.kind != "series"
     labelled = table.assign(kind=np.repeat(names, 30))
     for clean in (prepare(labelled), prepare(labelled, exclude="kind")):
-        assert not clean.series
+        assert clean.units.kind != "series"
 
 
 @pytest.mark.parametrize("bend", [np.positive, np.negative, np.exp])
@@ -97,7 +99,7 @@ def test_a_clock_or_a_calendar_does_not_explain_a_series_away(extra):
 
 @pytest.mark.parametrize("sex", ["male", "female"])
 def test_the_swiss_heads_are_independent(sex, swiss_rows):
-    assert not prepare(swiss_rows[sex]).series
+    assert prepare(swiss_rows[sex]).units.kind != "series"
 
 
 def test_a_table_sorted_by_a_total_that_is_absent_is_no_series():
@@ -134,7 +136,7 @@ def real_table(name):
 def test_a_real_sorted_table_gets_the_answer_that_it_gets_when_shuffled(name):
     rows = real_table(name)
     found, shuffled = (diagnose(x) for x in (rows, np.random.default_rng(0).permutation(rows)))
-    assert not found.table.series
+    assert found.table.units.kind != "series"
     assert found.n_components == shuffled.n_components
     assert_allclose(found.components["p_stable"], shuffled.components["p_stable"], atol=0.2)
 
@@ -165,8 +167,10 @@ def test_a_drift_that_could_be_a_trend_or_a_sort_gets_both_readings_first():
 
 def test_dates_tip_the_balance_towards_a_series():
     table = pd.DataFrame(drifting(0))
-    assert not prepare(table).series
-    assert prepare(table.assign(day=pd.date_range("2020-01-01", periods=200))).series
+    assert prepare(table).units.kind != "series"
+    assert (
+        prepare(table.assign(day=pd.date_range("2020-01-01", periods=200))).units.kind == "series"
+    )
 
 
 def test_a_yield_curve_gets_no_figure_for_rows_needed():

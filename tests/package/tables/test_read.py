@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from pcastab import read_table
 from pcastab.tables import limits
-from pcastab.tables.cleaning import clean
 from pcastab.tables.grid import text_rows
+from pcastab.tables.prepare import prepare
 
 NAMES = ["length", "mass", "change"]
 VALUES = (np.random.default_rng(0).normal(size=(12, 3)) * [5, 900, 1] + [40, 4200, 0]).round(2)
@@ -34,7 +34,7 @@ def read(tmp_path):
     def read(text, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return clean(read_table(path, **options))
+        return prepare(read_table(path, **options))
 
     return read
 
@@ -293,8 +293,8 @@ def test_a_workbook(tmp_path):
         (2 * frame).to_excel(book, sheet_name="Twice", index=False)
     read = read_table(path)
     assert read.index[0] == 4
-    assert "Read sheet “Birds”" in clean(read).notes[0]
-    np.testing.assert_array_equal(clean(read).values, frame)
+    assert "Read sheet “Birds”" in prepare(read).notes[0]
+    np.testing.assert_array_equal(prepare(read).values, frame)
     np.testing.assert_allclose(read_table(path, sheet="Twice"), 2 * frame, rtol=1e-14)
     with pytest.raises(ValueError, match="“Notes”, “Birds” and “Twice”"):
         read_table(path, sheet="Bird")
@@ -324,8 +324,8 @@ def test_stata_spss_and_parquet(tmp_path, suffix):
         pyreadstat.write_sav(frame, path, variable_value_labels=words)
     else:
         frame.to_parquet(path)
-    np.testing.assert_array_equal(clean(read_table(path)).values, frame.iloc[:, :4])
-    assert len(clean(read_table(path, na=VALUES[0, 0])).values) == 11
+    np.testing.assert_array_equal(prepare(read_table(path)).values, frame.iloc[:, :4])
+    assert len(prepare(read_table(path, na=VALUES[0, 0])).values) == 11
     path.write_text(CLEAN)
     with pytest.raises(ValueError, match=f"cannot be read as a {suffix} file"):
         read_table(path)
@@ -346,7 +346,7 @@ def test_parquet_with_any_types(tmp_path, backend):
     frame = frame.assign(photo=[bytes([255, i]) for i in range(12)], tags=[[1, 2], []] * 6)
     frame.to_parquet(tmp_path / "table.parquet")
     for exclude in (None, "photo"):
-        table = clean(read_table(tmp_path / "table.parquet", na=[-1, "y"]), exclude=exclude)
+        table = prepare(read_table(tmp_path / "table.parquet", na=[-1, "y"]), exclude=exclude)
         np.testing.assert_array_equal(table.values[:, :3], VALUES[1:])
 
 
@@ -375,12 +375,12 @@ def test_an_answer_off_a_labelled_scale_raises_a_question(tmp_path, label):
     path, frame = labelled(tmp_path, OFTEN | label)
     [code] = label
     with pytest.raises(ValueError, match=f"2 = selten.*--na {code}"):
-        clean(read_table(path))
+        prepare(read_table(path))
     answered = (frame[list("abc")] != code).all(axis=1)
     np.testing.assert_array_equal(
-        clean(read_table(path, na=code), missing="complete").values, frame[answered]
+        prepare(read_table(path, na=code), missing="complete").values, frame[answered]
     )
-    np.testing.assert_array_equal(clean(read_table(path), codes=False).values, frame)
+    np.testing.assert_array_equal(prepare(read_table(path), codes=False).values, frame)
 
 
 @pytest.mark.parametrize(
@@ -388,7 +388,7 @@ def test_an_answer_off_a_labelled_scale_raises_a_question(tmp_path, label):
 )
 def test_an_ordinary_labelled_scale_is_shown(tmp_path, labels):
     path, frame = labelled(tmp_path, labels)
-    table = clean(read_table(path))
+    table = prepare(read_table(path))
     np.testing.assert_array_equal(table.values, frame)
     assert table.intake.columns.at["a", "labels"].startswith(f"1 = {labels[1]}; ")
 
@@ -466,6 +466,6 @@ def test_any_text_gives_a_table_or_a_message(tmp_path_factory, lines):
     path = tmp_path_factory.getbasetemp() / "any.txt"
     path.write_text("\n".join(map("".join, lines)))
     try:
-        assert np.isfinite(clean(read_table(path)).values).all()
+        assert np.isfinite(prepare(read_table(path)).values).all()
     except ValueError as error:
         assert str(error).endswith((".", ",")), "a library's message, not ours"

@@ -123,7 +123,10 @@ def test_clusters_can_be_named_or_turned_off():
 
 def test_the_years_of_one_series_are_no_clusters():
     rows = np.random.default_rng(0).normal(size=(360, 6)).cumsum(axis=0)
-    assert prepare(pd.DataFrame(rows).assign(era=[f"y{i // 12}" for i in range(360)])).series
+    assert (
+        prepare(pd.DataFrame(rows).assign(era=[f"y{i // 12}" for i in range(360)])).units.kind
+        == "series"
+    )
 
 
 def test_a_panel_is_clustered_by_its_firms_even_in_order_of_time():
