@@ -30,7 +30,7 @@ def private_folders(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    from pcastab_book.publishing.chromium import NoChromium, chromium
+    from pcastab_book.publishing.pdf import NoChromium, chromium
 
     try:
         with chromium() as launched:

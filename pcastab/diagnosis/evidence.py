@@ -1,22 +1,24 @@
-"""What a table says about its own axes: how clear the gaps are, and how far resamples stray.
+"""What a table says about its own axes, and the fitted model that makes it a probability.
 
 A *run* is a range of neighbouring components, counted from 0: one axis, or the space of several.
 """
 
+import json
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pcastab._support import checks
-from pcastab.diagnosis.calibration import logistic
 from pcastab.diagnosis.reweighting import resample_units
 from pcastab.diagnosis.rotation import MOST_COMPONENTS, ROTATIONS
 from pcastab.diagnosis.theory import Influence, PairwiseInfluence
 from pcastab.eigen import MATRICES, Array, Seed
-from pcastab.metrics import MIN_COSINE
+from pcastab.metrics import MIN_COSINE, to_angle
 from pcastab.resampling import FEWEST_RESAMPLES, MAX_RESAMPLES
 from pcastab.tables.table import Decomposition
 from pcastab.tables.units import Units
@@ -29,6 +31,11 @@ CLEAR_GAP = float(np.sqrt(-2 * np.log(0.05)))
 PREDICTORS = ("intercept", "share", "gap", "width", "share_by_width")
 _GROUP_OVERHANG = 8  # how far past the listed components a group is followed
 _SCORED_PAST_LISTED = 40  # later gaps lie deep in the noise, and are taken as unclear
+FILES = {
+    "axes": Path(__file__).with_name("calibration.json"),
+    "rotated": Path(__file__).with_name("calibration_rotated.json"),
+    "matrix": Path(__file__).with_name("calibration_matrix.json"),
+}
 
 
 class Options(NamedTuple):
@@ -182,3 +189,21 @@ def smallest_cosine(overlaps: Array, run: range) -> Array:
     if len(run) == 1:
         return np.abs(block[..., 0, 0])
     return np.sqrt(np.linalg.eigvalsh(block.mT @ block)[..., 0].clip(0))
+
+
+@cache
+def calibration(model: str = "axes") -> dict[str, Any]:
+    """Return what `pcastab calibrate` wrote."""
+    return json.loads(FILES[model].read_text(encoding="utf-8"))
+
+
+def logistic(model: str, kind: str, predictors: Array, min_cosine: float) -> float:
+    """Apply a model's logistic fit for a `kind` of case to predictors in the order of its weights.
+
+    A fit has weights for a ladder of cut-offs. Between them, they are interpolated in the log
+    of the angle; past either end, those of the end are used.
+    """
+    fitted = calibration(model)
+    ladder, wanted = -np.log(to_angle(fitted["min_cosine"])), -np.log(to_angle(min_cosine))
+    weights = [np.interp(wanted, ladder, rungs) for rungs in fitted[kind].values()]
+    return float(1 / (1 + np.exp(-predictors @ weights)))

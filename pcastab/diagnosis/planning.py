@@ -1,23 +1,23 @@
 """How many rows a study needs: from a population (`plan_rows`), or a table (`rows_needed`)."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cached_property
 from math import ceil, inf, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pcastab._support import checks
 from pcastab.diagnosis import rotation
-from pcastab.diagnosis.calibration import calibration
-from pcastab.diagnosis.evidence import Evidence
+from pcastab.diagnosis.evidence import Evidence, calibration
 from pcastab.diagnosis.rotation import leading_loadings
 from pcastab.diagnosis.theory import leverage, predict_stability, turn_covariance
 from pcastab.eigen import Array, Seed, eigenpairs, sample_matrix, to_correlation
 from pcastab.metrics import MIN_COSINE, angles, max_angle, to_angle
-from pcastab.populations import Population
+from pcastab.populations import Population, bartlett
+from pcastab.simulation.choices import ARGUMENTS, Call, Function
 from pcastab.structures import TIE_TOLERANCE, as_covariance, population_axes
 
 CHANCE = 0.95
@@ -30,14 +30,10 @@ _RANGE_ERROR = NormalDist().inv_cdf(0.975)  # both in standard errors
 _SIZES = np.geomspace(0.5, 500, 60)  # multiples of the size at which the mean turn is the bound
 _SPARE_ROWS = 5  # the large-sample theory can ask for less than one row
 
-OwnPopulation = Callable[[np.random.Generator, Array, int], ArrayLike]
-# One function draws `count` covariance matrices of n rows. The other gives that of endless rows.
-Sampler = tuple[Callable[[int, int], Array], Callable[[], Array]]
-
 
 def plan_rows(
     cov: ArrayLike,
-    population: str | OwnPopulation = "normal",
+    population: str | Callable[..., ArrayLike] = "normal",
     *,
     matrix: str = "covariance",
     component: int | None = None,
@@ -111,12 +107,13 @@ def plan_rows(
     chance = checks.number("chance", chance, 0, 1)
     fewest_replicates = ceil(10 / (1 - chance))
     replicates = checks.whole("replicates", replicates, fewest_replicates, 1_000_000)
-    cut_off, generator = max_angle(min_cosine), np.random.default_rng(rng)
+    cut_off = max_angle(min_cosine)
     if callable(population):
-        draw, limit = _own(population, cov, generator)
+        function = Function(ARGUMENTS["population"], (), code=population)
+        family: Population | Call = Call(function, {}, "`population`")
     else:
         family = Population.named(population, skewness, excess_kurtosis, df)
-        draw, limit = _built_in(family, cov, generator)
+    sampler = Sampler(family, cov, np.random.default_rng(rng))
 
     # A rotation needs only the space of the components, and so only the gap after the last.
     after = truth.values[wanted.stop :]
@@ -128,9 +125,7 @@ def plan_rows(
         true_loadings = rotation.rotate(leading_loadings(*truth[:2], len(wanted)), rotate)
 
     def worst_angles(n: int, count: int) -> Array:
-        drawn = draw(min(n, _MOST_DRAWN), count)
-        if n > _MOST_DRAWN:
-            drawn = limit() + (drawn - limit()) * sqrt(_MOST_DRAWN / n)
+        drawn = sampler.draw(n, count)
         values, vectors = eigenpairs(to_correlation(drawn) if matrix == "correlation" else drawn)
         if not rotate:
             return angles(vectors, truth.vectors)[:, wanted].max(axis=1)
@@ -164,47 +159,41 @@ def _wanted(component: int | None, n_components: int | None, rotate: str | None,
     return range(checks.whole("n_components", n_components, 1, most))
 
 
-def _built_in(family: Population, cov: Array, rng: np.random.Generator) -> Sampler:
-    mixing = family.mixing(cov)
+class Sampler:
+    """Draws sample covariance matrices from a built-in population, or from a user's function."""
 
-    def draw(n: int, count: int) -> Array:
-        return sample_matrix(mixing.rows(family.sources((count, len(cov), n), rng, rng)))
+    def __init__(self, family: Any, cov: Array, rng: np.random.Generator):
+        self.family, self.cov, self.rng = family, cov, rng
+        self.mixing = family.mixing(cov) if isinstance(family, Population) else None
 
-    def limit() -> Array:
-        if family.df is not None and family.df <= 4:
+    def draw(self, n: int, count: int) -> Array:
+        p, rng = len(self.cov), self.rng
+        if n > _MOST_DRAWN:
+            noise = self.draw(_MOST_DRAWN, count) - self._limit
+            return self._limit + noise * sqrt(_MOST_DRAWN / n)
+        if self.mixing is None:
+            samples = (self.family(rng, self.cov.copy(), n, shape=(n, p)) for _ in range(count))
+            rows = np.fromiter(samples, (float, (n, p)), count)
+            if not np.isfinite(rows).all():
+                raise ValueError("`population` returned a missing or infinite value.")
+            return sample_matrix(rows)
+        if self.family.name == "normal" and n > p:  # its matrices can be drawn without rows
+            roots = self.mixing.factor @ bartlett(count, p, n, rng, rng)
+            return roots @ roots.mT / (n - 1)
+        return sample_matrix(self.mixing.rows(self.family.sources((count, p, n), rng, rng)))
+
+    @cached_property
+    def _limit(self) -> Array:
+        """The covariance of endless rows. That of a user's function need not be `cov`."""
+        if self.mixing is None:
+            count = 4 * _MOST_SOUGHT // _MOST_DRAWN  # more rows than any plan may ask for
+            return sum((self.draw(_MOST_DRAWN, 1) for _ in range(count)), 0 * self.cov) / count
+        if self.family.df is not None and self.family.df <= 4:
             raise ValueError(
                 f"This needs more than {_MOST_DRAWN:,} rows, and with `df` of 4 or less the t has "
                 "no fourth moments from which to extrapolate."
             )
-        return cov
-
-    return draw, limit
-
-
-def _own(population: OwnPopulation, cov: Array, rng: np.random.Generator) -> Sampler:
-    """Sample from a user's function, whose rows need not have the covariance `cov`."""
-
-    def one(n: int) -> Array:
-        rows = np.asarray(population(rng, cov.copy(), n), dtype=float)
-        if rows.shape != (n, len(cov)):
-            raise ValueError(
-                f"`population` must return n × p rows, here {n} × {len(cov)}; "
-                f"it returned shape {rows.shape}."
-            )
-        if not np.isfinite(rows).all():
-            raise ValueError("`population` returned a missing or infinite value.")
-        return sample_matrix(rows)
-
-    def draw(n: int, count: int) -> Array:
-        return np.array([one(n) for _ in range(count)])
-
-    @cache
-    def limit() -> Array:
-        """Estimate it from more rows than any plan may ask for."""
-        count = 4 * _MOST_SOUGHT // _MOST_DRAWN
-        return sum((one(_MOST_DRAWN) for _ in range(count)), start=0 * cov) / count
-
-    return draw, limit
+        return self.cov
 
 
 class Search(NamedTuple):

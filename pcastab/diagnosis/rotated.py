@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from pcastab._support.progress import progress_bar
 from pcastab.diagnosis import rotation
-from pcastab.diagnosis.calibration import logistic
-from pcastab.diagnosis.evidence import THRESHOLD, Evidence
+from pcastab.diagnosis.evidence import THRESHOLD, Evidence, logistic
 from pcastab.eigen import Array
 from pcastab.metrics import to_angle
 from pcastab.resampling import LOST_ANGLE, percentile_interval

@@ -1,7 +1,7 @@
 """Find the evidence that rows depend on each other: as clusters, as copies or as a series."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -87,22 +87,20 @@ def anova(standardised: Array, units: Units, dimensions: float) -> tuple[float, 
 
 def find_copies(values: Array) -> Units:
     """Give copies of a row one unit, if rows repeat more often than chance explains."""
-    n = len(values)
+    n, p = values.shape
     if len(pd.unique(values[:, 0])) == n:
         return Units.rows(n)
     # A sum of the cells' hashes, each under its column's multiplier, can leave any column out.
     cells = pd.util.hash_array((values + 0.0).ravel(), categorize=False).reshape(n, -1)
-    cells *= np.random.default_rng(0).integers(2**63, size=cells.shape[1], dtype=np.uint64) * 2 + 1
-    totals = cells.sum(axis=1)
-    codes = pd.factorize(totals)[0]
+    cells *= np.random.default_rng(0).integers(2**63, size=p, dtype=np.uint64) * 2 + 1
+    codes = pd.factorize(cells.sum(axis=1))[0]
     # Copies may differ in one column that numbers them, as stacked imputations do.
-    but_for_one = (pd.factorize(totals - column)[0] for column in cells.T[:_COLUMNS_TRIED])
-    if not any(map(_repeat_often, but_for_one)):
+    if not _repeat_often(n, _fewest_distinct(cells, 1, range(min(p, _COLUMNS_TRIED)))):
         return Units.rows(n)
     near = _near_copies(cells[:, :_COLUMNS_TRIED])
     if near.max() < codes.max() or not _without_near_misses(cells, codes):
         codes = near
-    if not _repeat_often(codes):
+    if not _repeat_often(n, codes.max() + 1):
         return Units.rows(n)
     return Units(codes, "copies", design_effect=np.bincount(codes)[codes].mean())
 
@@ -112,19 +110,24 @@ def first_rows(codes: Codes) -> Codes:
     return np.unique(codes, return_index=True)[1]
 
 
-def _repeat_often(codes: Codes) -> bool:
-    return len(codes) - (codes.max() + 1) >= max(2, LEAST_SHARE * len(codes))
+def _repeat_often(rows: int, distinct: int) -> bool:
+    return rows - distinct >= max(2, LEAST_SHARE * rows)
+
+
+def _fewest_distinct(cells: Array, width: int, starts: Iterable[int]) -> int:
+    """Leave out `width` columns from each start in turn, and count the rows that still differ."""
+    totals = cells.sum(axis=1)
+    return min(len(pd.unique(totals - cells[:, j : j + width].sum(axis=1))) for j in starts)
 
 
 def _without_near_misses(cells: Array, codes: Codes) -> bool:
     """Where chance makes rows equal, it makes many more that are equal but for a few columns."""
-    cells = cells[first_rows(codes)]
-    totals, p = cells.sum(axis=1), cells.shape[1]
+    cells, p = cells[first_rows(codes)], cells.shape[1]
     # Leaving out several also finds near misses where one column is a total or a dummy of others.
     width = min(1 + p // 4, 3)
     starts = np.unique(np.linspace(0, p - width, _COLUMNS_TRIED).astype(int))
-    fewest = min(len(pd.unique(totals - cells[:, j : j + width].sum(axis=1))) for j in starts)
-    return int(np.count_nonzero(np.bincount(codes) > 1)) > 2 * (len(cells) - fewest)
+    near_misses = len(cells) - _fewest_distinct(cells, width, starts)
+    return int(np.count_nonzero(np.bincount(codes) > 1)) > 2 * near_misses
 
 
 def _near_copies(cells: Array) -> Codes:

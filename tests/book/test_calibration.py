@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from pcastab.commands.cli import main
-from pcastab.diagnosis.calibration import calibration
-from pcastab.diagnosis.evidence import THRESHOLD
+from pcastab.diagnosis.evidence import THRESHOLD, calibration
 from pcastab_book.calibration import training, trials
 
 

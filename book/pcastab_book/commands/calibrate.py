@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from pcastab._support import checks
     from pcastab._support.files import has_form, replacing, require_ours
-    from pcastab.diagnosis.calibration import FILES
+    from pcastab.diagnosis.evidence import FILES
     from pcastab_book.calibration.training import train
 
     changes = {

@@ -9,7 +9,6 @@ from nbformat import NotebookNode
 
 from pcastab._support.files import user_path
 from pcastab._support.paths import DATA, PACKAGE
-from pcastab.simulation.run import simulate
 from pcastab.simulation.settings import DEFAULTS
 from pcastab.simulation.study import Study
 from pcastab_book.changes.page import write_page
@@ -17,14 +16,12 @@ from pcastab_book.changes.record import LEDGER, Record, claims
 from pcastab_book.ledger.side_studies import Studies
 from pcastab_book.paths import NOTEBOOKS, SOURCES
 from pcastab_book.publishing import generated, page, site
-from pcastab_book.publishing.chromium import find_chromium
 from pcastab_book.publishing.execute import Runs
-from pcastab_book.publishing.pdf import print_book
+from pcastab_book.publishing.pdf import chromium, print_book
 from pcastab_book.publishing.plan import Plan
 from pcastab_book.publishing.publish import publish
 
 BASELINE_LEDGER = "baseline-ledger"
-DRAFT_REPLICATES = 100
 
 
 def build(
@@ -46,7 +43,8 @@ def build(
     if only and against:
         raise ValueError("--against needs the whole book, so it cannot go with --only.")
     if pdf:
-        find_chromium()
+        with chromium():  # so that its absence shows before the work is done
+            pass
     plan = Plan.checked(given, quick=quick, study_file=study, only=only)
     # The saved study's ledger gets this build's sizes of experiments: only the study differs.
     baseline = Plan.checked(plan.own_values(), study_file=against) if against else None
@@ -96,17 +94,13 @@ def _run(
         if preview:
             runs.start(runs.stale)
             return None, runs.results()
+        print("Running the study, or reading it from the cache", flush=True)
+        studies = Studies(plan.settings | {"cache": plan.cache})
+        study = studies.main
         waiting = [name for name in runs.stale if name in plan.chapters and plan.needs_study(name)]
         runs.start(name for name in runs.stale if name not in waiting)
-        print("Running the study, or reading it from the cache", flush=True)
-        # The chapters keep the cores busy for longer than a draft's study takes on one.
-        small = plan.settings["replicates"] <= DRAFT_REPLICATES and len(runs.stale) > len(waiting)
-        study = simulate(**plan.settings, cache=plan.cache, n_jobs=1 if small else -1)
-        with_sides = [name for name in waiting if plan.needs_side_studies(name)]
-        runs.start(name for name in waiting if name not in with_sides)
-        if len(with_sides) > 1:  # chapters that run side by side would each compute these
-            Studies(plan.settings | {"cache": plan.cache}).run_all()
-        # Longest first: last in line, a slow chapter would run while the other cores stood idle.
-        runs.start(sorted(with_sides, key=lambda name: -chapters[name].source.stat().st_size))
+        if waiting:  # chapters that run side by side would each compute the side studies
+            studies.run_all()
+        runs.start(waiting)
         study.summary()  # the study remembers it, so the pages will not wait for it
         return study, runs.results()

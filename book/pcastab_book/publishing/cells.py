@@ -1,10 +1,17 @@
-"""Small edits to notebooks, shared by the site and the student edition."""
+"""Edits to notebooks, shared by the site, its downloads and the student edition."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import deepcopy
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from pcastab_book.publishing.bibliography import written_out
+
+_LINK = re.compile(
+    r"\[(?P<text>[^\[\]]+)\]\((?P<page>[\w./-]+\.(?:ipynb|md))(?:#(?P<id>[^)\s]*))?\)"
+)
 
 
 def tags(cell: NotebookNode) -> set[str]:
@@ -25,3 +32,27 @@ def with_values(source: str, values: Mapping[str, object]) -> str:
         return f"{line[1]} = {values[line[1]]!r}" if line[1] in values else line[0]
 
     return re.sub(r"^(\w+) = .*?(?=  #|$)", rewrite, source, flags=re.MULTILINE)
+
+
+def standalone(notebook: NotebookNode, beside: Collection[str]) -> NotebookNode:
+    """Copy a notebook, keeping only links that will work. `beside` names the chapters next to it.
+
+    The works that it cites are listed at its end. A link to any other page becomes plain text.
+    """
+    cited = set()
+
+    def relink(link: re.Match[str]) -> str:
+        if link["page"].removesuffix(".ipynb") in beside:
+            return link[0]
+        if link["page"].endswith("/references.md") and link["id"]:
+            cited.add(link["id"])
+            return f"[{link['text']}](#Works-cited)"
+        return f"{link['text']} (in the book)"
+
+    copy = deepcopy(notebook)
+    for cell in copy.cells:
+        cell.source = _LINK.sub(relink, cell.source)
+    if cited:
+        works = "".join(f"\n- {work}" for work in written_out(cited))
+        copy.cells.append(new_markdown_cell(f"## Works cited\n{works}", id="works-cited"))
+    return copy

@@ -104,6 +104,8 @@ class Runs:
                 wait(under_way, timeout=0.1)
 
     def start(self, names: Iterable[str]) -> None:
+        """Queue the longest first: last in line, it would run while the other cores stood idle."""
+        names = sorted(names, key=lambda name: -self._chapters[name].source.stat().st_size)
         self._running += [self._pool.submit(self._run, name) for name in names]
 
     def results(self) -> dict[str, NotebookNode]:

@@ -1,10 +1,18 @@
-"""Print the one-page rendering of the book. `pdf.js` arranges it, and `pdf.css` styles it."""
+"""Print the book with the user's own browser. `pdf.js` arranges it, and `pdf.css` styles it."""
 
+import asyncio
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from pcastab import __version__
-from pcastab_book.publishing.chromium import chromium
+from pcastab._support.files import user_path
 
 HERE = Path(__file__).parent
 
@@ -37,3 +45,41 @@ def print_book(rendered: Path, root: str, target: Path) -> None:
         page.pdf(
             path=target, prefer_css_page_size=True, print_background=True, outline=True, tagged=True
         )
+
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+class NoChromium(OSError):
+    pass
+
+
+@contextmanager
+def chromium() -> Iterator[Any]:
+    """Launch the user's own Chromium, Chrome or Edge."""
+    if find_spec("playwright") is None:
+        raise NoChromium("Playwright is needed. Install pcastab with its `pdf` extra.")
+    from playwright.sync_api import Error, sync_playwright
+
+    if sys.platform == "win32":
+        # papermill leaves the selector policy, whose loops cannot start Playwright's process.
+        asyncio.set_event_loop_policy(None)
+    with sync_playwright() as playwright:
+        for place in _places():
+            with suppress(Error):
+                browser = playwright.chromium.launch(**place, args=OFFLINE)
+                break
+        else:
+            raise NoChromium("No browser starts. Install Chromium, or set PCASTAB_CHROMIUM.")
+        yield browser
+
+
+def _places() -> list[dict[str, Any]]:
+    if chosen := os.environ.get("PCASTAB_CHROMIUM"):
+        if not (program := shutil.which(user_path(chosen))):
+            raise NoChromium(f"PCASTAB_CHROMIUM names no program: {chosen}")
+        return [{"executable_path": program}]
+    on_path = [{"executable_path": program} for program in map(shutil.which, NAMES) if program]
+    # On Windows and macOS a browser is seldom on PATH. Playwright knows where these are installed.
+    return [*on_path, {"channel": "chrome"}, {"channel": "msedge"}]

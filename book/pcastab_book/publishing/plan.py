@@ -72,9 +72,6 @@ class Plan:
     def needs_study(self, name: str) -> bool:
         return self.defaults[name].get("replicates") is not None
 
-    def needs_side_studies(self, name: str) -> bool:
-        return b"side_studies" in self.chapters[name].source.read_bytes()
-
     def own_values(self) -> dict[str, Any]:
         """Return the chapters' own parameters that depart from their defaults."""
         values = {k: v for one in self.chapters.values() for k, v in one.values.items()}

@@ -14,6 +14,7 @@ PACKAGES = ["pcastab.diagnosis", "pcastab.plots", "pcastab.reports", "pcastab_bo
 signal.signal(signal.SIGINT, signal.SIG_IGN)  # the build stops its processes itself
 # With JupyterLab installed, jsonschema would spend a second on grammars that nothing here uses.
 sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+sys.modules["debugpy"] = None  # type: ignore[assignment]  # and each kernel would load a debugger
 gc.disable()
 for name in FOR_CHAPTERS + FOR_SPHINX:
     import_module(name)

@@ -17,8 +17,8 @@ from nbformat import NotebookNode
 from pcastab import parameters
 from pcastab_book.paths import QUICK, SOURCES
 from pcastab_book.publishing import page, processes
+from pcastab_book.publishing.cells import standalone
 from pcastab_book.publishing.execute import Chapter
-from pcastab_book.publishing.standalone import standalone
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 REPORT = ".sphinx-warnings"

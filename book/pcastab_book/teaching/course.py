@@ -16,8 +16,7 @@ from pcastab._support.files import replacing
 from pcastab._support.progress import progress_bar
 from pcastab.words import inert
 from pcastab_book.paths import NOTEBOOKS, QUICK
-from pcastab_book.publishing.cells import tags, with_values, without
-from pcastab_book.publishing.standalone import standalone
+from pcastab_book.publishing.cells import standalone, tags, with_values, without
 from pcastab_book.teaching.assignment import Assignment, answer_key, draw_assignment
 from pcastab_book.teaching.roster import Listed, Roster, Student, label
 

@@ -9,8 +9,7 @@ import pytest
 
 import pcastab
 from pcastab_book.explorer import fragment
-from pcastab_book.explorer.fragment import explorer_html
-from pcastab_book.explorer.rows_needed import rows_needed
+from pcastab_book.explorer.fragment import explorer_html, rows_needed
 
 GRID = {"structure": ["cs", "ar1"], "p": [3, 6], "rho": [0.1, 0.5], "n": [30, 100, 500]}
 LIMIT = np.degrees(np.arccos(0.95))

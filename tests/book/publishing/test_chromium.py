@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 from playwright import sync_api
 
-from pcastab_book.publishing.chromium import NoChromium, find_chromium
+from pcastab_book.publishing.pdf import NoChromium, chromium
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def installed(monkeypatch):
     def launch(channel, args):
         if channel not in channels:
             raise sync_api.Error("not found")
-        return Mock()
+        return channel
 
     playwright = SimpleNamespace(chromium=SimpleNamespace(launch=launch))
     monkeypatch.setattr(sync_api, "sync_playwright", lambda: nullcontext(playwright))
@@ -29,10 +29,11 @@ def installed(monkeypatch):
 
 
 def test_an_installed_browser_is_found_by_its_channel(installed):
-    with pytest.raises(NoChromium, match="install one"):
-        find_chromium()
+    with pytest.raises(NoChromium, match="Install Chromium"), chromium():
+        pass
     installed.append("msedge")
-    assert find_chromium() == {"channel": "msedge"}
+    with chromium() as browser:
+        assert browser == "msedge"
 
 
 def test_windows_gets_its_own_event_loop_back(installed, monkeypatch):
@@ -40,5 +41,6 @@ def test_windows_gets_its_own_event_loop_back(installed, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(asyncio, "set_event_loop_policy", reset := Mock())
         patch.setattr(sys, "platform", "win32")
-        find_chromium()
+        with chromium():
+            pass
     reset.assert_called_once_with(None)

@@ -15,7 +15,6 @@ import yaml
 
 import pcastab
 from pcastab_book.paths import SOURCES
-from pcastab_book.publishing.chromium import NoChromium, find_chromium
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +30,7 @@ CUT_WITHOUT_A_CUE = """() => [...document.querySelectorAll("article *:not(svg *,
   .filter(e => e.scrollWidth > e.clientWidth + 1)
   .filter(e => !e.previousElementSibling?.matches(".scroll-cue:not([hidden])"))
   .map(e => e.outerHTML.slice(0, 120))"""
+LAUNCH = "from pcastab_book.publishing.pdf import chromium\nwith chromium(): pass"
 
 
 @pytest.fixture(scope="module")
@@ -38,11 +38,11 @@ def site(request, tmp_path_factory):
     if built := request.config.getoption("--site"):
         return Path(built).absolute()
     out = tmp_path_factory.mktemp("book")
-    try:
-        pdf = ["--pdf"] * bool(find_chromium())
-    except NoChromium:
+    try:  # in processes of their own, because Playwright allows one session a thread
+        subprocess.run([sys.executable, "-c", LAUNCH], check=True, capture_output=True)
+        pdf = ["--pdf"]
+    except subprocess.CalledProcessError:
         pdf = []
-    # A process of its own, because Playwright allows one session a thread.
     command = [sys.executable, "-m", "pcastab", "build", "--quick", *pdf, "--out", out]
     subprocess.run(command, check=True)
     return out / "html"
