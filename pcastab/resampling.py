@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from pcastab import eigen
 from pcastab._support import checks
 from pcastab._support.progress import progress_bar
+from pcastab._support.threads import in_parts
 from pcastab.eigen import Array, Eigenpairs, Seed, reciprocal_root
 from pcastab.metrics import to_angle
 
@@ -224,6 +225,11 @@ class Full:
         self.span = np.linalg.qr(self.rows.T) if p >= n and matrix == "covariance" else None
 
     def fit(self, weights: Array) -> Fits:
+        if self.rows.size > _CACHED:  # then the products with the rows keep every core busy
+            return self._fit(weights)
+        return Fits(*map(np.concatenate, zip(*in_parts(self._fit, weights), strict=True)))
+
+    def _fit(self, weights: Array) -> Fits:
         scales = reciprocal_deviations(self.rows, self.squared, weights)
         if self.span is not None:
             values, vectors = self.decompose(self.span.R.T, weights, None, self.axes)

@@ -5,13 +5,12 @@ by a quicker way.
 """
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from pcastab import eigen, metrics
+from pcastab._support.threads import blas
 from pcastab.eigen import Array, Eigenpairs
 from pcastab.simulation import shortcuts
 from pcastab.simulation.choices import Call
@@ -19,8 +18,6 @@ from pcastab.simulation.design import measure_names
 from pcastab.simulation.task import PIECE_VALUES, Task
 
 Measures = NDArray[np.float32]
-
-blas = cache(ThreadpoolController)
 
 
 def run(task: Task) -> Measures:

@@ -14,6 +14,7 @@ import numpy as np
 
 from pcastab._support import checks
 from pcastab._support.progress import progress_bar
+from pcastab._support.threads import blas
 from pcastab.simulation import engine, shipping, workers
 from pcastab.simulation.choices import Call
 from pcastab.simulation.design import Cell, Design
@@ -142,7 +143,7 @@ def simulate(
 
 def _complete(store: Store, wanted: list[Cell], n_jobs: int = 1, client: Any = None) -> None:
     """Compute and store what the `wanted` cells lack."""
-    with engine.blas().limit(limits=1):
+    with blas().limit(limits=1):
         jobs = _plan(store, wanted)
     cost = sum(job.microseconds for job in jobs)
     tasks = enumerate(job.task for job in jobs)
