@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from pcastab._support import checks, paths
+from pcastab._support import checks, files
 
 SEXES = ("male", "female")
 TIMEOUT = 5  # seconds of silence, so that a build with no network soon goes on
@@ -21,7 +21,7 @@ class RowsUnavailable(OSError):
 
 def catalogue() -> dict[str, Any]:
     """Return the source, checksum, licence and citation of each table that the book uses."""
-    return yaml.safe_load((paths.DATA / "catalogue.yml").read_text(encoding="utf-8"))
+    return yaml.safe_load((files.DATA / "catalogue.yml").read_text(encoding="utf-8"))
 
 
 def load_two_variables() -> pd.DataFrame:
@@ -32,7 +32,7 @@ def load_two_variables() -> pd.DataFrame:
     >>> load_two_variables().shape
     (50, 2)
     """
-    return pd.read_csv(paths.DATA / "two_variables.csv")
+    return pd.read_csv(files.DATA / "two_variables.csv")
 
 
 def load_swiss_heads(sex: str) -> pd.DataFrame:
@@ -101,7 +101,7 @@ def _locate(sex: str) -> Path:
         return file
     with warnings.catch_warnings(action="ignore"):  # in a notebook it asks for ipywidgets
         import pooch
-    cache, download = paths.cache_folder() / "data", pooch.HTTPDownloader(timeout=TIMEOUT)
+    cache, download = files.cache_folder() / "data", pooch.HTTPDownloader(timeout=TIMEOUT)
     try:
         return Path(pooch.retrieve(entry["url"] + name, checksum, name, cache, downloader=download))
     except (OSError, ValueError) as error:

@@ -14,8 +14,7 @@ from typing import Any
 import yaml
 
 from pcastab._support import checks
-from pcastab._support.files import user_path
-from pcastab._support.paths import cache_folder
+from pcastab._support.files import cache_folder, user_path
 from pcastab.eigen import MATRICES
 from pcastab.resampling import FEWEST_RESAMPLES, MAX_RESAMPLES
 from pcastab.simulation import run

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from pcastab._support.paths import PACKAGE
+from pcastab._support.files import PACKAGE
 from pcastab_book.paths import BOOK_PACKAGE, NOTEBOOKS, SOURCES
 
 FILES = {

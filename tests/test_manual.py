@@ -8,7 +8,7 @@ import pytest
 
 import pcastab
 from pcastab import plots
-from pcastab._support.paths import PACKAGE
+from pcastab._support.files import PACKAGE
 from pcastab.simulation.design import DEFAULTS
 from pcastab_book.paths import SOURCES
 

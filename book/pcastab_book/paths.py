@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pcastab._support.paths import DATA
+from pcastab._support.files import DATA
 
 BOOK_PACKAGE = Path(__file__).parent
 # A wheel carries the sources inside this package; in a checkout, the package is in `book/`.

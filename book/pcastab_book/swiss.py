@@ -5,7 +5,6 @@ With the rows at hand it is computed. Without them it is read from data/derived,
 """
 
 import json
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from io import StringIO
 from pathlib import Path
@@ -17,13 +16,13 @@ import pandas as pd
 import pcastab
 from pcastab import datasets, metrics
 from pcastab._support import checks
-from pcastab._support.files import has_form, replacing, require_ours
+from pcastab._support.files import has_form, require_ours, write_text
 from pcastab.eigen import MATRICES, Array, Eigenpairs
 from pcastab.resampling import MAX_RESAMPLES, bootstrap
 from pcastab.selection.select import METHODS
 from pcastab_book.paths import DERIVED
 
-SUMMARY_FILE, DRAWS_FILE = "swiss.json", "swiss_bootstrap.csv"
+FILE = "swiss.json"
 NAMES = {"male": "men", "female": "women"}
 PAPER_RESAMPLES = 1000
 # The two ways to apply eq. 8 to a resample: whole, or with the sample's standard error.
@@ -45,7 +44,6 @@ PRINTED_TABLE_2 = {
 PRINTED_ABOVE_ONE, PRINTED_WIDTHS = 0.31, 27
 
 
-@dataclass(frozen=True)
 class Soldiers:
     """What is known of one table, its rows aside.
 
@@ -59,9 +57,9 @@ class Soldiers:
         The PCA of the chosen matrix.
     normality : dict
         Mardia's figures, with and without the small-sample corrections, and Henze–Zirkler's.
-    values, overlaps : ndarray
-        The eigenvalues of each resample, and the 2 × 2 cosines of its leading axes with the
-        sample's, as in `Bootstrap`.
+    values, overlaps, angles : ndarray
+        The eigenvalues of each resample, the 2 × 2 cosines of its leading axes with the sample's,
+        and the degrees between those axes, as in `Bootstrap`.
     loading_interval : ndarray of shape (2, p, 2)
         Lower and upper 95% percentile limits of the first two axes.
     counts : dict
@@ -70,23 +68,17 @@ class Soldiers:
         The `components` table of `diagnose`.
     """
 
-    n: int
-    covariance: pd.DataFrame
-    sample: Eigenpairs
-    normality: dict[str, Any]
-    values: Array
-    overlaps: Array
-    loading_interval: Array
-    counts: dict[str, int]
-    diagnosis: pd.DataFrame
-
-    @property
-    def angles(self) -> Array:
-        """The degrees between each resample's first two axes and the sample's."""
-        return metrics.to_angle(np.diagonal(self.overlaps, axis1=1, axis2=2))
+    def __init__(self, figures: dict[str, Any], matrix: str) -> None:
+        self.n, self.normality, self.counts = figures["n"], figures["normality"], figures["counts"]
+        self.covariance = _from_lines(figures["covariance"])
+        self.sample = Eigenpairs(*pcastab.population_axes(self.covariance, matrix)[:2])
+        self.values = _from_lines(figures["values"]).to_numpy()
+        self.overlaps = _from_lines(figures["overlaps"]).to_numpy().reshape(-1, 2, 2)
+        self.angles = metrics.to_angle(np.diagonal(self.overlaps, axis1=1, axis2=2))
+        self.loading_interval = np.array(figures["loading_interval"])
+        self.diagnosis = _from_lines(figures["diagnosis"])
 
 
-@dataclass(frozen=True)
 class Findings:
     """The two tables' figures, and the settings that made them.
 
@@ -98,15 +90,14 @@ class Findings:
     `comparison` holds what `compare` finds between the sexes, for "PC1", "PC2" and their "Plane".
     """
 
-    soldiers: dict[str, Soldiers]
-    table_2: pd.DataFrame
-    comparison: pd.DataFrame
-    matrix: str
-    resamples: int
-    long_run: int
-    min_cosine: float
-    seed: int
-    from_rows: bool
+    def __init__(self, summary: dict[str, Any], *, from_rows: bool) -> None:
+        settings, self.from_rows = summary["settings"], from_rows
+        self.matrix, self.min_cosine = settings["matrix"], settings["min_cosine"]
+        self.resamples, self.long_run = settings["resamples"], settings["long_run"]
+        self.seed = settings["seed"]
+        self.soldiers = {sex: Soldiers(summary["soldiers"][sex], self.matrix) for sex in NAMES}
+        self.table_2 = pd.DataFrame(summary["table_2"]).set_index(_KEYS).sort_index()
+        self.comparison = _from_lines(summary["comparison"])
 
     @property
     def source(self) -> str:
@@ -134,7 +125,7 @@ def findings(
     """
     checks.one_of("matrix", matrix, MATRICES)
     if datasets.swiss_heads_available():
-        return _assemble(*_analyse_once(matrix, resamples, min_cosine, seed), from_rows=True)
+        return Findings(_analyse(matrix, resamples, min_cosine, seed), from_rows=True)
     found = stored()
     if matrix != found.matrix:
         raise ValueError(f"A {matrix} PCA needs the Swiss Army rows. {datasets.how_to_obtain()}")
@@ -142,18 +133,14 @@ def findings(
 
 
 def stored(folder: Path = DERIVED) -> Findings:
-    summary = json.loads((folder / SUMMARY_FILE).read_text(encoding="utf-8"))
-    return _assemble(summary, pd.read_csv(folder / DRAWS_FILE), from_rows=False)
+    return Findings(json.loads((folder / FILE).read_bytes()), from_rows=False)
 
 
 def derive(folder: Path = DERIVED) -> None:
     """Store the analysis of the rows at the default parameters."""
-    require_ours(folder / SUMMARY_FILE, has_form(r'(?s)\{\n "settings": .*"soldiers": .*'))
-    require_ours(folder / DRAWS_FILE, has_form(r"(?s)((eigenvalue|cosine)\d+,)+sex\n.*"))
-    summary, draws = _analyse("correlation", PAPER_RESAMPLES, metrics.MIN_COSINE, seed=0)
-    with replacing(folder / SUMMARY_FILE) as figures, replacing(folder / DRAWS_FILE) as table:
-        figures.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
-        draws.to_csv(table, index=False, float_format="%.6f", lineterminator="\n")
+    require_ours(folder / FILE, has_form(r'(?s)\{\n "settings": .*"soldiers": .*'))
+    summary = _analyse("correlation", PAPER_RESAMPLES, metrics.MIN_COSINE, seed=0)
+    write_text(folder / FILE, json.dumps(summary, indent=1) + "\n")
 
 
 def beside_printed(found: Findings) -> pd.DataFrame:
@@ -181,10 +168,9 @@ def beside_table_2(found: Findings) -> pd.DataFrame:
     return beside_printed(found).query("statistic in @STATISTICS").set_index(_KEYS).sort_index()
 
 
-def _analyse(
-    matrix: str, resamples: int, min_cosine: float, seed: int
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    """Return the figures as they are stored: plain values, and a row for each resample."""
+@lru_cache(maxsize=1, typed=True)  # the chapter's checks ask again for what it has just computed
+def _analyse(matrix: str, resamples: int, min_cosine: float, seed: int) -> dict[str, Any]:
+    """Return the figures as they are stored, in plain values."""
     import pingouin  # slow to import, and the stored figures do without it
 
     resamples = checks.whole("resamples", resamples, 1, MAX_RESAMPLES)
@@ -192,7 +178,7 @@ def _analyse(
     long_run = int(np.clip(50 * resamples, 10 * PAPER_RESAMPLES, MAX_RESAMPLES))
     tables = {sex: datasets.load_swiss_heads(sex) for sex in datasets.SEXES}
     settings: dict[str, Any] = {"matrix": matrix, "resamples": resamples, "min_cosine": min_cosine}
-    soldiers, draws = {}, []
+    soldiers = {}
     for sex, rows in tables.items():
         resampled = bootstrap(rows, matrix, resamples=resamples, rng=seed)
         diagnosis = pcastab.diagnose(rows, **settings, rng=seed)
@@ -200,7 +186,9 @@ def _analyse(
         statistic, p_value, _ = pingouin.multivariate_normality(rows)
         soldiers[sex] = {
             "n": len(rows),
-            "covariance": rows.cov().to_dict("list"),
+            "covariance": _to_lines(rows.cov()),
+            "values": _to_lines(resampled.values.round(6)),
+            "overlaps": _to_lines(resampled.overlaps.reshape(-1, 4).round(6)),
             "normality": {
                 "mardia": pcastab.mardia(rows)._asdict(),
                 "corrected": pcastab.mardia(rows, small_sample=True)._asdict(),
@@ -210,24 +198,15 @@ def _analyse(
             "counts": {method: int(select(method=method).n_components) for method in METHODS},
             "diagnosis": _to_lines(diagnosis.components),
         }
-        columns = [f"eigenvalue{k + 1}" for k in range(rows.shape[1])]
-        columns += ["cosine11", "cosine12", "cosine21", "cosine22"]
-        numbers = np.hstack([resampled.values, resampled.overlaps.reshape(-1, 4)])
-        draws.append(pd.DataFrame(numbers, columns=columns).assign(sex=sex))
     both = pd.concat(rows.assign(sex=sex) for sex, rows in tables.items())
     sexes = pcastab.compare(both, by="sex", n_components=2, **settings, rng=seed)
     comparison = pd.concat([sexes.components, sexes.spaces]).set_axis(["PC1", "PC2", "Plane"])
-    summary = {
+    return {
         "settings": settings | {"long_run": long_run, "seed": seed},
         "soldiers": soldiers,
         "table_2": _table_2(tables, matrix, long_run, np.random.default_rng(seed)),
         "comparison": _to_lines(comparison[["angle", "chance_angle", "comparable", "p_value"]]),
     }
-    return summary, pd.concat(draws)
-
-
-# The chapter's checks ask again for what the chapter has just computed.
-_analyse_once = lru_cache(maxsize=1, typed=True)(_analyse)
 
 
 def _table_2(
@@ -263,31 +242,9 @@ def _statistics(ratios: Array) -> Array:
     return np.array([ratios.mean(axis=-1), lower, upper, (ratios > 1).mean(axis=-1)])
 
 
-def _assemble(summary: dict[str, Any], draws: pd.DataFrame, *, from_rows: bool) -> Findings:
-    soldiers = {}
-    for sex, figures in summary["soldiers"].items():
-        covariance = pd.DataFrame(figures["covariance"], index=list(figures["covariance"]))
-        axes = pcastab.population_axes(covariance, summary["settings"]["matrix"])
-        own = draws[draws["sex"] == sex]
-        soldiers[sex] = Soldiers(
-            n=figures["n"],
-            covariance=covariance,
-            sample=Eigenpairs(axes.values, axes.vectors),
-            normality=figures["normality"],
-            values=own.filter(like="eigenvalue").to_numpy(),
-            overlaps=own.filter(like="cosine").to_numpy().reshape(-1, 2, 2),
-            loading_interval=np.array(figures["loading_interval"]),
-            counts=figures["counts"],
-            diagnosis=_from_lines(figures["diagnosis"]),
-        )
-    table_2 = pd.DataFrame(summary["table_2"]).set_index(_KEYS).sort_index()
-    comparison = _from_lines(summary["comparison"])
-    return Findings(soldiers, table_2, comparison, **summary["settings"], from_rows=from_rows)
-
-
-def _to_lines(table: pd.DataFrame) -> list[str]:
+def _to_lines(table: pd.DataFrame | Array) -> list[str]:
     """Write a table as lines of CSV, which unlike JSON can hold NaN and infinity."""
-    return table.to_csv(lineterminator="\n").splitlines()
+    return pd.DataFrame(table).to_csv().splitlines()
 
 
 def _from_lines(lines: list[str]) -> pd.DataFrame:

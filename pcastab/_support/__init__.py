@@ -1,1 +1,1 @@
-"""What every part uses: checks of arguments, files, paths and progress bars."""
+"""What every part uses: checks of arguments, files, threads and progress bars."""

@@ -1,4 +1,4 @@
-"""Paths as users give them, and writing a file without losing what was there."""
+"""Files: where ours are, paths as users give them, and writing without losing what was there."""
 
 import os
 import re
@@ -8,6 +8,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
+
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).parents[1]
+# A wheel carries the data inside the package; a checkout has them beside it.
+DATA = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent / "data"
+
+
+def cache_folder() -> Path:
+    """Return the folder that the commands and the notebooks share by default."""
+    return user_path(os.environ.get("PCASTAB_CACHE") or user_cache_path("pcastab"))
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -64,3 +75,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
         raise OSError(f"Could not write {path}: {reason}. Earlier results are whole.") from error
+
+
+def write_text(path: str | os.PathLike[str], text: str, encoding: str = "utf-8") -> None:
+    """Write a whole file by `replacing` it, with the text's own line ends."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding=encoding, newline="")

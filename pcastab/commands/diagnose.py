@@ -12,7 +12,7 @@ from typing import Any
 
 import pcastab
 from pcastab._support import checks
-from pcastab._support.files import has_form, is_stdout, replacing, require_ours
+from pcastab._support.files import has_form, is_stdout, require_ours, write_text
 
 # How to know a page or a table of loadings that this command wrote, and so may replace.
 _FORMS = {
@@ -93,8 +93,7 @@ def _write(path: Path, text: str, encoding: str) -> None:
     if is_stdout(path):  # replacing the file behind it would lose the report
         print(text, end="")
         return
-    with replacing(path) as draft:
-        draft.write_text(text, encoding=encoding)
+    write_text(path, text, encoding)
     print(f"Wrote {path}", file=sys.stderr)
 
 

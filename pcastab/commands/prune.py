@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from pcastab._support.paths import cache_folder
+    from pcastab._support.files import cache_folder
     from pcastab.simulation.settings import gigabytes
     from pcastab.simulation.store import ENGINE_FOLDERS, engine_folder
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pcastab.diagnosis.evidence import Evidence
+from pcastab.diagnosis.result import Diagnosis
 from pcastab.diagnosis.reweighting import resample_units
 from pcastab.eigen import Array
 from pcastab.metrics import to_angle
@@ -81,19 +82,19 @@ def _rests_on(row_numbers: Codes, k: int, share: float, cosine: float) -> Cautio
     return Caution("influential-rows", text)
 
 
-def reminders(table: Table, evidence: Evidence, scores: Array) -> Iterator[str]:
+def reminders(table: Table, result: Diagnosis) -> Iterator[str]:
     """Yield a note, of a sentence or two, on each thing to bear in mind."""
-    if evidence.options.matrix == "covariance":
-        yield from _dominant_column(table, evidence.influence.vectors[:, 0])
-    yield from _constant_in_resamples(table, evidence.bootstrap.constant)
-    labels = table.labels.drop(columns=table.units.name, errors="ignore")  # it has a warning
-    if found := [text for name in labels for text in _explaining_label(labels[name], scores)]:
+    if result.matrix == "covariance":
+        yield from _dominant_column(table, result.loadings[1].to_numpy())
+    yield from _constant_in_resamples(table, result.bootstrap.constant)
+    labels = [label for name, label in table.labels.items() if name != table.units.name]
+    if found := [text for label in labels for text in _explaining_label(label, result.scores)]:
         advice = "Such a component partly tells groups apart; within a group, the axes may differ."
         yield " ".join([*found, advice])
     if table.units.count < FEW_ROWS:
         few = f"fewer than {FEW_ROWS} {table.units.noun}s"
         yield f"With {few}, the probabilities and intervals are rough guides."
-    if evidence.options.resamples < FEW_RESAMPLES:
+    if result.resamples < FEW_RESAMPLES:
         yield f"With fewer than {FEW_RESAMPLES} resamples, the result depends on the seed."
 
 
@@ -118,7 +119,7 @@ def _constant_in_resamples(table: Table, shares: Array) -> Iterator[str]:
         )
 
 
-def _explaining_label(label: pd.Series, scores: Array) -> Iterator[str]:
+def _explaining_label(label: pd.Series, scores: Array | None) -> Iterator[str]:
     """Run a one-way analysis of variance on each component's scores."""
     from scipy.special import fdtrc
 

@@ -25,7 +25,7 @@ from pcastab.words import joined, quoted
 _RESOLUTION = 0.05  # degrees; resampled axes are kept in single precision
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(repr=False, eq=False)
 class Comparison(Reportable):
     """Whether groups share their principal axes. Print it, or show it in a notebook.
 

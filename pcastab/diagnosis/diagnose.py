@@ -1,6 +1,5 @@
 """Put a table through selection, the bootstrap and the calibrated verdict."""
 
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,7 +8,6 @@ from pcastab.diagnosis.cautions import influential_rows, reminders
 from pcastab.diagnosis.evidence import THRESHOLD, Evidence, Options
 from pcastab.diagnosis.formats import chance_text
 from pcastab.diagnosis.result import Diagnosis
-from pcastab.diagnosis.verdicts import conclude
 from pcastab.eigen import Array, Seed
 from pcastab.metrics import MIN_COSINE
 from pcastab.selection.select import select_components
@@ -90,18 +88,10 @@ def diagnose(
     generator = np.random.default_rng(selection.seed).spawn(1)[0]
     evidence = Evidence(data, units, options, selection.n_components, generator)
     warnings = [*selection.warnings, *influential_rows(prepared, evidence, generator)]
-    result = conclude(evidence, selection, prepared.columns, generator)
-    scores = data.centred(matrix) @ result.loadings.to_numpy()
-    return replace(
-        result,
-        scores=scores,
-        table=prepared,
-        intake=prepared.intake,
-        warnings=_ask_if_in_doubt(prepared, result, warnings),
-        notes=[*selection.notes, *reminders(prepared, evidence, scores), *result.notes],
-        missing=prepared.intake.missing if prepared.intake else None,
-        transform=prepared.transform,
-    )
+    result = Diagnosis(evidence, selection, prepared, generator)
+    result.warnings = _ask_if_in_doubt(prepared, result, warnings)
+    result.notes = [*selection.notes, *reminders(prepared, result), *result.notes]
+    return result
 
 
 def _ask_if_in_doubt(table: Table, result: Diagnosis, warnings: list[Caution]) -> list[Caution]:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pcastab.tables.cleaning import RawTable, TableOptions, as_frame
-from pcastab.tables.columns import find
+from pcastab.tables.columns import find, listed
 from pcastab.tables.measurements import is_constant
+from pcastab.tables.prepare import RawTable, TableOptions, as_frame
 from pcastab.tables.table import Table
 from pcastab.tables.units import Codes
-from pcastab.words import counted, joined, printable, quoted
+from pcastab.words import counted, printable, quoted
 
 MOST_GROUPS = 12
 FEWEST_ROWS = 10
@@ -33,20 +33,22 @@ def split(table: Any, by: Any, options: TableOptions) -> tuple[str, Table, dict[
     if options.get("missing", "drop") == "drop":
         options = options | {"missing": "complete"}
 
-    def clean_groups(columns: Any) -> dict[str, Table]:
+    def clean_groups(unusable: list[str]) -> dict[str, Table]:
         parts = {}
         for label, rows in members.items():
             with naming(label):
-                parts[label] = replace(raw.clean(options, rows, columns), warnings=[])
+                parts[label] = replace(raw.clean(options, rows, unusable), warnings=[])
         return parts
 
-    values = raw.measured.to_numpy()
-    parts = clean_groups(~np.any([is_constant(values[rows]) for rows in members.values()], axis=0))
-    common = [c for c in whole.columns if all(c in part.columns for part in parts.values())]
-    if any(part.columns != common for part in parts.values()):
-        parts = clean_groups(raw.measured.columns.isin(common))
-    if unshared := [quoted(c) for c in whole.columns if c not in common]:
-        notes.append(f"Left out, as some group cannot use them: {joined(unshared)}.")
+    values, names = raw.measured.to_numpy(), raw.measured.columns
+    constant = np.any([is_constant(values[rows]) for rows in members.values()], axis=0)
+    parts = clean_groups(list(names[constant]))
+    # Dropping a group's rows, or taking their differences, can leave more columns constant.
+    unusable = [name for name in names if any(name not in part.columns for part in parts.values())]
+    if len(unusable) > constant.sum():
+        parts = clean_groups(unusable)
+    if unshared := listed(name for name in whole.columns if name in unusable):
+        notes.append(f"Left out, as some group cannot use them: {unshared}.")
     return name, replace(whole, notes=[*whole.notes, *notes]), parts
 
 
@@ -85,8 +87,8 @@ def _members(labels: pd.Series, usable: NDArray[np.bool_]) -> tuple[dict[str, Co
     notes = []
     if unlabelled := int((usable & (codes < 0)).sum()):
         notes.append(f"Left out {counted(unlabelled, 'row')} with no {quoted(labels.name)}.")
-    if small := [quoted(level) for level in levels[sizes < FEWEST_ROWS]]:
-        notes.append(f"Left out, with fewer than {FEWEST_ROWS} rows: {joined(small)}.")
+    if small := listed(levels[sizes < FEWEST_ROWS]):
+        notes.append(f"Left out, with fewer than {FEWEST_ROWS} rows: {small}.")
     return members, notes
 
 

@@ -1,6 +1,5 @@
 """Diagnose a published correlation or covariance matrix, whose rows are not at hand."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from pcastab._support import checks
 from pcastab.diagnosis.evidence import Evidence, Options
 from pcastab.diagnosis.result import Diagnosis
 from pcastab.diagnosis.theory import Influence
-from pcastab.diagnosis.verdicts import conclude
 from pcastab.eigen import Array, Eigenpairs, Seed, eigenpairs, orient, to_correlation
 from pcastab.metrics import MIN_COSINE
 from pcastab.populations import bartlett
@@ -103,13 +101,16 @@ def diagnose_matrix(
     counted_rows = min(n, _COUNTED_CELLS // p)
     if counted_rows < n:
         notes.append(f"The components are counted as if there were {counted_rows:,} rows.")
-    selection = select_components(_made_up(analysed, counted_rows, names), matrix=kind, rng=rng)
+    table = _made_up(analysed, counted_rows, names)
+    selection = select_components(table, matrix=kind, rng=rng)
+    selection.n = n  # the made-up table may be shorter
 
     generator = np.random.default_rng(selection.seed).spawn(1)[0]
     step = _rounding_step(given) / (scales if kind == "correlation" else 1)
     evidence = NormalEvidence(analysed, n, options, selection.n_components, generator, step)
-    result = conclude(evidence, selection, names, generator)
-    return replace(result, notes=[*notes, *result.notes])
+    result = Diagnosis(evidence, selection, table, generator)
+    result.notes = [*notes, *result.notes]
+    return result
 
 
 def _positive_definite(correlations: Array, names: list[str], notes: list[str]) -> Array:

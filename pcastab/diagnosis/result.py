@@ -1,6 +1,6 @@
-"""What `diagnose` returns."""
+"""What `diagnose` returns: the verdicts that the evidence of a table, or of a matrix, leads to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike
 
 from pcastab._support import checks
 from pcastab.diagnosis.evidence import GROUP_THRESHOLD, THRESHOLD, Evidence
-from pcastab.diagnosis.planning import CHANCE, Forecast
+from pcastab.diagnosis.planning import CHANCE, Forecast, rows_needed
 from pcastab.diagnosis.rotated import Rotated
 from pcastab.diagnosis.spaces import Space
 from pcastab.eigen import Array
-from pcastab.metrics import max_angle
-from pcastab.resampling import Bootstrap
+from pcastab.metrics import max_angle, ratios
+from pcastab.resampling import LOST_ANGLE
 from pcastab.selection.result import Reportable, Selection
 from pcastab.tables.table import Table
 from pcastab.tables.units import Units
+from pcastab.words import joined
 
 FEW_GROUPS = 8
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Diagnosis(Reportable):
     """The verdict on one table's principal components. Print it, or show it in a notebook.
 
@@ -81,28 +81,35 @@ class Diagnosis(Reportable):
         The least `p_stable` at which an axis, or the space of several, is called stable.
     """
 
-    eigenvalues: Array
-    components: pd.DataFrame
-    groups: pd.DataFrame
-    space: Space
-    rotated: Rotated | None
-    loadings: pd.DataFrame
-    loadings_low: pd.DataFrame
-    loadings_high: pd.DataFrame
-    correlations: pd.DataFrame
-    angles: Array
-    bootstrap: Bootstrap
-    evidence: Evidence
-    selection: Selection
-    matrix: str
-    min_cosine: float
-    resamples: int
-    scores: Array | None = None
-    table: Table | None = None
-    missing: str | None = None
-    transform: str | None = None
-    threshold: float = THRESHOLD
-    group_threshold: float = GROUP_THRESHOLD
+    threshold, group_threshold = THRESHOLD, GROUP_THRESHOLD
+
+    def __init__(
+        self, evidence: Evidence, selection: Selection, table: Table, rng: np.random.Generator
+    ) -> None:
+        self.evidence, self.selection, self.bootstrap = evidence, selection, evidence.bootstrap
+        options = evidence.options
+        self.matrix, self.resamples = options.matrix, options.resamples
+        self.min_cosine = options.min_cosine
+        self.eigenvalues, vectors = evidence.influence.values, evidence.influence.vectors
+        kept, listed = evidence.kept, evidence.listed
+        self.components, self.groups = _judge_axes(evidence, rng)
+        self.space = Space(kept, *evidence.verdict(range(kept)))
+        self.angles = self.bootstrap.angles[:, :listed]
+        self.loadings, self.loadings_low, self.loadings_high = (
+            pd.DataFrame(x[:, :listed], table.columns, self.components.index)
+            for x in (vectors, *self.bootstrap.vector_interval())
+        )
+        deviations = pd.Series(np.sqrt(vectors**2 @ self.eigenvalues), self.loadings.index)
+        scaled = self.loadings * np.sqrt(self.eigenvalues[:listed])
+        self.correlations = scaled.div(deviations, axis=0)
+        self.rotated = Rotated(evidence, deviations) if options.rotate and kept else None
+
+        self.seed, self.intake, self.transform = selection.seed, table.intake, table.transform
+        self.warnings, self.notes = selection.warnings, list(_notes(self))
+        self.table = self.scores = self.missing = None
+        if table.intake is not None:  # the table of a published matrix is made up
+            self.table, self.missing = table, table.intake.missing
+            self.scores = table.decomposition.centred(self.matrix) @ self.loadings.to_numpy()
 
     @property
     def n(self) -> int:
@@ -177,3 +184,54 @@ class Diagnosis(Reportable):
         from pcastab.plots.diagnosis import overview
 
         return overview(self)
+
+
+def _judge_axes(evidence: Evidence, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the result's tables of `components` and of `groups`."""
+    values, options, listed = evidence.influence.values, evidence.options, evidence.listed
+    chances = evidence.chances()
+    runs = evidence.groups(alone=np.flatnonzero(chances >= THRESHOLD).tolist())
+    groups = pd.DataFrame(
+        [(run.start + 1, run.stop, *evidence.verdict(run)) for run in runs],
+        index=pd.RangeIndex(1, len(runs) + 1, name="group"),
+        columns=["first", "last", "p_stable", "stable"],
+    )
+    member = np.repeat(range(len(runs)), [len(run) for run in runs])[:listed]
+    alone = [len(runs[group]) == 1 and evidence.ceilings[k] == 1 for k, group in enumerate(member)]
+    needed = np.array([rows_needed(evidence, k, rng, alone=alone[k]) for k in range(listed)])
+    low, high = evidence.bootstrap.value_interval()[:, :listed]
+    largest = len(evidence.influence.vectors) if options.matrix == "correlation" else np.inf
+    shares = [evidence.share(range(k, k + 1), options.min_cosine) for k in range(listed)]
+    components = {
+        "eigenvalue": values[:listed],
+        "eigenvalue_low": low,
+        "eigenvalue_high": high.clip(max=largest),
+        "explained": values[:listed] / values.sum(),
+        "retained": np.arange(listed) < evidence.kept,
+        "ratio": ratios(values, len(evidence.units.codes))[:listed],
+        "gap_score": np.minimum(evidence.gaps[:listed], evidence.gaps[1 : listed + 1]),
+        "bootstrap_share": shares,
+        "p_stable": chances,
+        "stable": chances >= THRESHOLD,
+        "group": member + 1,
+        "group_stable": groups["stable"].to_numpy()[member],
+        "rows_needed": needed[:, 0],
+        "rows_needed_low": needed[:, 1],
+        "rows_needed_high": needed[:, 2],
+    }
+    return pd.DataFrame(components, pd.RangeIndex(1, listed + 1, name="component")), groups
+
+
+def _notes(result: Diagnosis) -> Iterator[str]:
+    lows = {"PC": result.loadings_low, "RC": result.rotated.loadings_low if result.rotated else {}}
+    lost = [f"{name}{k}" for name in lows for k, low in lows[name].items() if low.hasnans]
+    if lost:
+        yield (
+            f"No intervals are given for {joined(lost)}. In most resamples such a component turns "
+            f"by over {LOST_ANGLE}°, so they cannot show where its loadings or its eigenvalue lie."
+        )
+    if result.evidence.options.rotate and result.n_components < 2:
+        yield (
+            "A rotation changes nothing with fewer than two components. To keep more, give "
+            "`n_components` (--components)."
+        )

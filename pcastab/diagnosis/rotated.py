@@ -1,7 +1,5 @@
 """Rotate the retained components, and judge each by how it fares when resamples are rotated."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -19,7 +17,6 @@ ROTATED_THRESHOLD = 0.9
 _BATCH = 2**17  # loadings that are rotated together
 
 
-@dataclass(frozen=True, eq=False)
 class Rotated:
     """The retained components after rotation, numbered from 1 in order of their variance.
 
@@ -45,14 +42,32 @@ class Rotated:
         The correlations between the components, which varimax keeps at zero.
     """
 
-    method: str
-    threshold: float
-    components: pd.DataFrame
-    loadings: pd.DataFrame
-    loadings_low: pd.DataFrame
-    loadings_high: pd.DataFrame
-    correlations: pd.DataFrame
-    component_correlations: pd.DataFrame
+    def __init__(self, evidence: Evidence, deviations: pd.Series) -> None:
+        found, k = RotatedEvidence(evidence), evidence.kept
+        self.method, self.threshold = found.method, ROTATED_THRESHOLD if k > 1 else THRESHOLD
+        index = pd.RangeIndex(1, k + 1, name="component")
+        between = rotation.component_correlations(found.unrotated, found.loadings)
+        self.component_correlations = pd.DataFrame(between, index, index)
+        self.loadings = pd.DataFrame(found.loadings, deviations.index, index)
+        covariances = self.loadings @ self.component_correlations
+        self.correlations = covariances.div(deviations, axis=0)
+
+        chances = np.array([found.p_stable(j) for j in range(k)])
+        components = {
+            "explained": (self.loadings * covariances).sum() / evidence.influence.values.sum(),
+            "congruence": np.median(found.congruences, axis=0),
+            "congruence_low": np.quantile(found.congruences, 0.05, axis=0),
+            "bootstrap_share": (found.congruences >= evidence.options.min_cosine).mean(axis=0),
+            "p_stable": chances,
+            "stable": chances >= self.threshold,
+        }
+        self.components = pd.DataFrame(components, index)
+        # Scaled by the roots of their eigenvalues, the table's loadings have hardly shrunk from the
+        # population's. The resamples' have, so only their spread is used.
+        errors = np.moveaxis(found.resampled - found.resampled.mean(axis=0), 0, -1)
+        margins = found.scale * percentile_interval(errors, 0 * found.loadings)
+        margins[..., to_angle(components["congruence"]) > LOST_ANGLE] = np.nan
+        self.loadings_low, self.loadings_high = (self.loadings + margin for margin in margins)
 
 
 class RotatedEvidence:
@@ -100,40 +115,3 @@ class RotatedEvidence:
         # A component is no surer than an axis that it draws on, if that rests on a few rows.
         shares = rotation.congruence(self.unrotated, self.loadings)[:, j] ** 2
         return min([chance, *evidence.ceilings[: evidence.kept][shares > 0.25]])
-
-
-def judge_rotated(evidence: Evidence, deviations: pd.Series) -> Rotated:
-    """Rotate the kept components, and judge them. `deviations` are the named columns' own."""
-    found, k = RotatedEvidence(evidence), evidence.kept
-    chances = np.array([found.p_stable(j) for j in range(k)])
-    threshold = ROTATED_THRESHOLD if k > 1 else THRESHOLD
-    between = rotation.component_correlations(found.unrotated, found.loadings)
-    covariances = found.loadings @ between
-    index = pd.RangeIndex(1, k + 1, name="component")
-    components = {
-        "explained": (found.loadings * covariances).sum(axis=0) / evidence.influence.values.sum(),
-        "congruence": np.median(found.congruences, axis=0),
-        "congruence_low": np.quantile(found.congruences, 0.05, axis=0),
-        "bootstrap_share": (found.congruences >= evidence.options.min_cosine).mean(axis=0),
-        "p_stable": chances,
-        "stable": chances >= threshold,
-    }
-    # Scaled by the roots of their eigenvalues, the table's loadings have hardly shrunk from the
-    # population's. The resamples' have, so only their spread is used.
-    errors = np.moveaxis(found.resampled - found.resampled.mean(axis=0), 0, -1)
-    ends = found.loadings + found.scale * percentile_interval(errors, 0 * found.loadings)
-    low, high = np.where(to_angle(components["congruence"]) > LOST_ANGLE, np.nan, ends)
-
-    def by_column(values: Array) -> pd.DataFrame:
-        return pd.DataFrame(values, deviations.index, index)
-
-    return Rotated(
-        method=found.method,
-        threshold=threshold,
-        components=pd.DataFrame(components, index),
-        loadings=by_column(found.loadings),
-        loadings_low=by_column(low),
-        loadings_high=by_column(high),
-        correlations=by_column(covariances).div(deviations, axis=0),
-        component_correlations=pd.DataFrame(between, index, index),
-    )

@@ -9,22 +9,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from pcastab.eigen import Array
 from pcastab.laws import tracy_widom
-from pcastab.plots.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    PAGE_WIDTH,
-    SKY,
-    STABLE_ZONE,
-    STYLE,
-    VERMILION,
-)
+from pcastab.plots import style
+from pcastab.plots.style import BLUE, GREY, INK, ORANGE, PAGE_WIDTH, SKY, STYLE, VERMILION
 
 _OUTCOMES = {"Right": (BLUE, ""), "Too few": ("#DDDDDD", ""), "Too many": (ORANGE, "////")}
 
@@ -219,7 +210,7 @@ def spike_transition(
     top.plot(limits.index, 1 + limits.index, ":", color=GREY, label="Population, 1 + s")
     top.set(yscale="log", ylabel="First eigenvalue")
     top.legend(loc="upper left")
-    middle.axhspan(min_cosine**2, 1, color=STABLE_ZONE, zorder=0)
+    middle.axhspan(min_cosine**2, 1, color=style.STABLE_ZONE, zorder=0)
     middle.text(limits.index[0], (1 + min_cosine**2) / 2, "Stable", va="center", size=9)
     middle.set(ylabel="Overlap", ylim=(-0.03, 1))
     bottom.plot(by_strength["detected"].mean(), "o-", color=BLUE, label="Detected")
@@ -229,7 +220,7 @@ def spike_transition(
     for axis in top.yaxis, bottom.xaxis:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter(NullFormatter())
+        axis.set_minor_formatter("")
     for name, strength in marks.items():
         top.text(strength, 1.03, name, ha="center", transform=top.get_xaxis_transform())
         for ax in fig.axes:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -23,8 +22,7 @@ LEADING = 8  # columns shown for each component of a wide table
 
 def answer(result: Diagnosis) -> Iterator[str]:
     """Say how many components are real, which are stable, what leads them, and which mix."""
-    # A published matrix is counted on a made-up table, which may be shorter.
-    (headline,) = selection.answer(replace(result.selection, n=result.n))
+    (headline,) = selection.answer(result.selection)
     if (kept := result.n_components) != result.selection.n_components:
         headline += f" You asked for {kept}, with {selection.share(result.selection, kept)}."
     yield headline

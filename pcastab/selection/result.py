@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pcastab.eigen import Array
+from pcastab.selection.noise import Thresholded
 from pcastab.tables.cautions import Caution
-from pcastab.tables.table import Intake
+from pcastab.tables.table import Intake, Table
 
 METHODS = {
     "major": "the rule of major components",
@@ -20,7 +20,7 @@ METHODS = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Reportable:
     """A result that has a report. Print it, or show it in a notebook.
 
@@ -61,7 +61,6 @@ class Reportable:
         return page(self, in_notebook=True)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Selection(Reportable):
     """How many components to keep.
 
@@ -91,17 +90,23 @@ class Selection(Reportable):
         What went in. None for a published matrix.
     """
 
-    n_components: int
-    n_horn: int | None
-    eigenvalues: Array
-    thresholds: Array
-    borderline: bool
-    method: str
-    matrix: str
-    n: int
-    p: int
-    draws: int | None
-    transform: str | None = None
+    # A rule that simulates noise sets these.
+    n_horn: int | None = None
+    draws: int | None = None
+    seed: int | None = None
+
+    def __init__(self, table: Table, method: str, matrix: str, found: Thresholded) -> None:
+        self.method, self.matrix, self.transform = method, matrix, table.transform
+        self.n, self.p = table.values.shape
+        self.n_components = count = found.count
+        self.borderline = bool(found.close[max(count - 1, 0) : count + 1].any())
+        # Gaps are filled for the count, but not for the eigenvalues that are reported.
+        observed = table.decomposition.observed_eigenpairs(matrix).values
+        shown = slice(min(len(observed), len(found.values)))
+        self.eigenvalues = observed[shown]
+        self.thresholds = found.thresholds[shown] * (observed[shown] / found.values[shown])
+        self.warnings, self.intake = table.warnings, table.intake
+        self.notes = [*table.notes, *found.notes]
 
     def to_frame(self) -> pd.DataFrame:
         """Return a row per component: eigenvalue, threshold and whether it is retained."""

@@ -69,39 +69,19 @@ def select_components(
     table = prepare(table, **options)
     with progress_bar("Simulating noise", "tables", draws if method == "parallel" else None) as bar:
         simulation = Simulation(draws, np.random.default_rng(seed), bar)
-        found = _thresholds(table, method, matrix, simulation)
-        count = found.count
-        n_horn = count if method == "parallel" else None
-        if method in sequential.TESTS:
-            n_horn = classic.quick_count(table, matrix, simulation)
-        warnings = table.warnings
+        result = Selection(table, method, matrix, _thresholds(table, method, matrix, simulation))
+        count = result.n_components
+        if method not in classic.FORMULAS:
+            result.draws, result.seed = draws, seed
+            is_horn = method == "parallel"
+            result.n_horn = count if is_horn else classic.quick_count(table, matrix, simulation)
         if other := table.other_reading:
             afresh = simulation._replace(rng=np.random.default_rng(seed))
             other_count = _thresholds(table.read_as(other), method, matrix, afresh).count
             if other_count != count:
                 answers = [counted(k, "component") for k in (count, other_count)]
-                warnings = with_question(warnings, table.units, other, answers)
-
-    # Gaps are filled for the count, but not for the eigenvalues that are reported.
-    values = table.decomposition.observed_eigenpairs(matrix).values[: len(found.values)]
-    shown = slice(len(values))
-    return Selection(
-        n_components=count,
-        n_horn=n_horn,
-        eigenvalues=values,
-        thresholds=found.thresholds[shown] * (values / found.values[shown]),
-        borderline=bool(found.close[max(count - 1, 0) : count + 1].any()),
-        method=method,
-        matrix=matrix,
-        n=len(table.values),
-        p=len(table.columns),
-        warnings=warnings,
-        notes=[*table.notes, *found.notes],
-        draws=None if method in classic.FORMULAS else draws,
-        seed=None if method in classic.FORMULAS else seed,
-        intake=table.intake,
-        transform=table.transform,
-    )
+                result.warnings = with_question(table.warnings, table.units, other, answers)
+    return result
 
 
 def _thresholds(table: Table, method: str, matrix: str, simulation: Simulation) -> Thresholded:

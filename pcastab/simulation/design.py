@@ -2,7 +2,6 @@
 
 from collections import namedtuple
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -14,7 +13,7 @@ from pcastab._support import checks
 from pcastab.eigen import Array, Seed, to_correlation
 from pcastab.populations import Mixing, Population, sample
 from pcastab.simulation import choices, settings
-from pcastab.simulation.choices import BUILT_IN, Call, Choice, Function
+from pcastab.simulation.choices import BUILT_IN, Call, Function
 from pcastab.simulation.settings import DEFAULTS, SHAPES, as_list, gigabytes, levels
 from pcastab.structures import PopulationAxes, as_covariance, covariance, population_axes
 
@@ -51,64 +50,54 @@ def measure_names(components: int) -> tuple[str, ...]:
     return (*MEASURES, *later)
 
 
-@dataclass(frozen=True, eq=False)
 class Design:
     """A study's `design`: the checked arguments of `simulate`, by name, and its `cells`."""
 
-    population: tuple[str, ...]
-    structure: tuple[str, ...]
-    p: tuple[int, ...]
-    rho: tuple[float, ...]
-    n: tuple[int, ...]
-    replicates: int
-    matrix: Any  # a built-in name, or a tuple of names if it is a factor
-    factors: Mapping[str, tuple[Any, ...]]
-    components: int
-    skewness: float
-    excess_kurtosis: float
-    df: float
-    min_cosine: float
-    seed: int
-    meanings: Mapping[str, Mapping[str, Choice]]  # of the names in population, structure and matrix
-    _truths: dict[Any, PopulationAxes] = field(default_factory=dict)
-    _mixings: dict[Any, Mixing] = field(default_factory=dict)
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        given = DEFAULTS | dict(arguments)
+        self.factors = settings.own_factors(given)
+        shapes = {
+            name: checks.number(name, (DEFAULTS if name in self.factors else given)[name], least)
+            for name, least in SHAPES.items()
+        }
+        self.skewness, self.excess_kurtosis, self.df = shapes.values()
+        # A shape that was left alone must not override a function's own default.
+        offered = [*self.factors, *(name for name in shapes if shapes[name] != DEFAULTS[name])]
+        # What each name in `population`, `structure` and `matrix` stands for.
+        self.meanings = {role: choices.checked(role, given[role], offered) for role in BUILT_IN}
+        uses = [self._taken(role, name) for role, named in self.meanings.items() for name in named]
+        if unused := [name for name in self.factors if not any(name in names for names in uses)]:
+            raise ValueError(f"No population, structure or matrix takes the factor {unused[0]!r}.")
+        self.population = tuple(self.meanings["population"])
+        self.structure = tuple(self.meanings["structure"])
+        fixed = [one for one in self.meanings["structure"].values() if isinstance(one, np.ndarray)]
+        if len(fixed) == len(self.structure):  # then the `p` and `rho` given play no part
+            given |= {"p": map(len, fixed), "rho": map(_mean_correlation, fixed)}
+        self.p = levels("p", given["p"], checks.whole, 2, MAX_VARIABLES)
+        self.rho = levels("rho", given["rho"], settings.plain_rho)
+        self.n = levels("n", given["n"], checks.whole, 3)
+        self.replicates = checks.whole("replicates", given["replicates"], 2)
+        self.components = checks.whole("components", given["components"], 1, MAX_VARIABLES)
+        self.min_cosine = checks.number("min_cosine", given["min_cosine"], 0, 1)
+        self.seed = checks.whole("seed", given["seed"], 0)
+
+        # Unless it is one built-in name, `matrix` is a factor too, and a tuple of names.
+        one_matrix = isinstance(given["matrix"], str) and given["matrix"] in BUILT_IN["matrix"]
+        self.matrix: Any = given["matrix"] if one_matrix else tuple(self.meanings["matrix"])
+        self.further_factors = ({} if one_matrix else {"matrix": self.matrix}) | self.factors
+        fields = [*FACTORS, *self.further_factors]
+        self.cell_type: Any = namedtuple("Cell", fields) if self.further_factors else Cell
+        self.measures = measure_names(self.components)
+        self.replicate_bytes = 4 * len(self.measures)
+        self._constants: Any = shapes | {"matrix": self.matrix}  # where these are not factors
+        self._truths: dict[Any, PopulationAxes] = {}
+        self._mixings: dict[Any, Mixing] = {}
+        self._require_within_limits()
 
     @classmethod
     def checked(cls, arguments: Mapping[str, Any]) -> Self:
         """Fill in the defaults, and refuse what cannot be simulated."""
-        given = DEFAULTS | dict(arguments)
-        factors = settings.own_factors(given)
-        shapes: dict[str, Any] = {
-            name: checks.number(name, (DEFAULTS if name in factors else given)[name], least)
-            for name, least in SHAPES.items()
-        }
-        # A shape that was left alone must not override a function's own default.
-        offered = [*factors, *(name for name in shapes if shapes[name] != DEFAULTS[name])]
-        meanings = {role: choices.checked(role, given[role], offered) for role in BUILT_IN}
-        uses = [choices.taken(role, one) for role in meanings for one in meanings[role].values()]
-        if unused := [name for name in factors if not any(name in names for names in uses)]:
-            raise ValueError(f"No population, structure or matrix takes the factor {unused[0]!r}.")
-        fixed = [one for one in meanings["structure"].values() if isinstance(one, np.ndarray)]
-        if len(fixed) == len(meanings["structure"]):  # then the `p` and `rho` given play no part
-            given |= {"p": map(len, fixed), "rho": map(_mean_correlation, fixed)}
-        one_matrix = isinstance(given["matrix"], str) and given["matrix"] in BUILT_IN["matrix"]
-        design = cls(
-            population=tuple(meanings["population"]),
-            structure=tuple(meanings["structure"]),
-            p=levels("p", given["p"], checks.whole, 2, MAX_VARIABLES),
-            rho=levels("rho", given["rho"], settings.plain_rho),
-            n=levels("n", given["n"], checks.whole, 3),
-            replicates=checks.whole("replicates", given["replicates"], 2),
-            matrix=given["matrix"] if one_matrix else tuple(meanings["matrix"]),
-            factors=factors,
-            components=checks.whole("components", given["components"], 1, MAX_VARIABLES),
-            min_cosine=checks.number("min_cosine", given["min_cosine"], 0, 1),
-            seed=checks.whole("seed", given["seed"], 0),
-            meanings=meanings,
-            **shapes,
-        )
-        design._require_within_limits()
-        return design
+        return cls(arguments)
 
     def settings(self) -> dict[str, Any]:
         """Return the arguments of `simulate` that give this design: plain values and functions."""
@@ -142,25 +131,6 @@ class Design:
     def functions(self) -> list[Function]:
         every = (one for named in self.meanings.values() for one in named.values())
         return [one for one in every if isinstance(one, Function)]
-
-    @property
-    def measures(self) -> tuple[str, ...]:
-        return measure_names(self.components)
-
-    @property
-    def replicate_bytes(self) -> int:
-        return 4 * len(self.measures)
-
-    @cached_property
-    def further_factors(self) -> dict[str, tuple[Any, ...]]:
-        """The levels of all the factors besides the paper's five."""
-        matrix = {} if isinstance(self.matrix, str) else {"matrix": self.matrix}
-        return matrix | dict(self.factors)
-
-    @cached_property
-    def cell_type(self) -> Any:
-        further = self.further_factors
-        return namedtuple("Cell", [*FACTORS, *further]) if further else Cell
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -274,11 +244,6 @@ class Design:
         for seed in range(TRIAL_SAMPLES):
             yield estimator(self.sample(cov=cov, rng=seed, **cell._asdict()), shape=cov.shape)
         yield estimator(sample("normal", cov, cell.n, rng=0), shape=cov.shape)
-
-    @cached_property
-    def _constants(self) -> dict[str, Any]:
-        """The settings that hold for every cell, unless they are factors."""
-        return {name: getattr(self, name) for name in ("matrix", *SHAPES)}
 
     def _shapes(self, levels: Mapping[str, Any]) -> dict[str, Any]:
         return {name: levels.get(name, self._constants[name]) for name in SHAPES}

@@ -18,10 +18,10 @@ from pcastab._support.threads import blas
 from pcastab.simulation import engine, shipping, workers
 from pcastab.simulation.choices import Call
 from pcastab.simulation.design import Cell, Design
+from pcastab.simulation.engine import BLOCK, PIECE_VALUES, Task
 from pcastab.simulation.settings import DEFAULTS
 from pcastab.simulation.store import FolderStore, Span, Store
 from pcastab.simulation.study import Study
-from pcastab.simulation.task import BLOCK, PIECE_VALUES, Task
 
 if TYPE_CHECKING:
     from distributed import Client

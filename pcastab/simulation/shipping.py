@@ -22,7 +22,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from pcastab._support.paths import PACKAGE
+from pcastab._support.files import PACKAGE
 
 LIBRARY_FOLDERS = [str(PACKAGE), sysconfig.get_path("stdlib"), site.getusersitepackages()]
 LIBRARY_FOLDERS += site.getsitepackages()

@@ -24,9 +24,8 @@ from pcastab.eigen import MATRICES
 from pcastab.populations import POPULATIONS
 from pcastab.simulation.choices import Call
 from pcastab.simulation.design import MEASURES, Cell, Design
-from pcastab.simulation.engine import Measures, run
+from pcastab.simulation.engine import BLOCK, Measures, Task, run
 from pcastab.simulation.settings import gigabytes
-from pcastab.simulation.task import BLOCK, Task
 
 Span = tuple[int, int]
 MAX_MEMORY = 1_600_000_000

@@ -11,22 +11,13 @@ import pandas as pd
 
 from pcastab._support import checks
 from pcastab.metrics import is_stable
+from pcastab.simulation import summary
 from pcastab.simulation.design import Cell, Design
 from pcastab.simulation.engine import Measures
 from pcastab.simulation.roc import Counts, curve, statistics, tally
 from pcastab.simulation.settings import as_list, as_typed, gigabytes, plain_rho
 from pcastab.simulation.store import MAX_MEMORY
-from pcastab.simulation.summary import (
-    MEANS,
-    MEDIANS,
-    AxisSummary,
-    Estimate,
-    batch_edges,
-    jackknife,
-    summarise,
-    whole_then_left_out,
-    wilson_interval,
-)
+from pcastab.simulation.summary import MEANS, MEDIANS, AxisSummary, Estimate, whole_then_left_out
 from pcastab.words import counted, joined
 
 MAX_ROWS_IN_MEMORY = 10_000_000
@@ -121,7 +112,7 @@ class Study:
         values = np.reshape([one.values for one in axes], (-1, len(names)))
         errors = np.reshape([one.errors for one in axes], (-1, len(names)))
         defined = np.array([one.batch_counts.sum() for one in axes], int)
-        low, high = wilson_interval(values[:, 0], defined)
+        low, high = summary.wilson_interval(values[:, 0], defined)
         columns = {"replicates": self.design.replicates, "p_stable": values[:, 0]}
         columns |= {"mcse": errors[:, 0], "p_stable_low": low, "p_stable_high": high}
         for place, name in enumerate(names[1:], start=1):
@@ -135,7 +126,7 @@ class Study:
         `statistic` gets a table like `summary`, without medians or errors, and returns a number
         or a Series. It is jackknifed over 20 batches of replicates.
         """
-        axes, batches = self._axis_summaries(), len(batch_edges(self.design.replicates)) - 1
+        axes, batches = self._axis_summaries(), len(summary.batch_edges(self.design.replicates)) - 1
         totals = np.reshape([one.batch_totals for one in axes], (-1, batches, len(MEANS)))
         counts = np.reshape([one.batch_counts for one in axes], (-1, batches, 1))
         totals = whole_then_left_out(totals.swapaxes(0, 1))
@@ -144,7 +135,7 @@ class Study:
         labels = self._axes()
         tables = (pd.concat([labels, pd.DataFrame(rows, columns=MEANS)], axis=1) for rows in means)
         found = [statistic(table) for table in tables]
-        value, mcse = jackknife(np.array(found, dtype=float))
+        value, mcse = summary.jackknife(np.array(found, dtype=float))
         if isinstance(found[0], pd.Series):
             return Estimate(found[0], pd.Series(mcse, found[0].index))
         return Estimate(value, mcse)
@@ -242,7 +233,9 @@ class Study:
 
     def _summarise(self, cell: Cell) -> list[AxisSummary]:
         measures = self.measures(cell)
-        return [summarise(measures, k, self.design.min_cosine) for k in self._components(cell)]
+        return [
+            summary.summarise(measures, k, self.design.min_cosine) for k in self._components(cell)
+        ]
 
     def _axis_summaries(self) -> list[AxisSummary]:
         return [one for cell in self for one in self._summaries(cell)]

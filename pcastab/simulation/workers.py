@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from pcastab.simulation.engine import Measures, run
+from pcastab.simulation.engine import Measures, Task, run
 from pcastab.simulation.store import fingerprint
-from pcastab.simulation.task import Task
 
 TASKS_ON_A_CLUSTER = 2_000
 

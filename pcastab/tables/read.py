@@ -59,7 +59,7 @@ def read_table(
 
     Examples
     --------
-    >>> from pcastab._support.paths import DATA
+    >>> from pcastab._support.files import DATA
     >>> table = read_table(DATA / "two_variables.csv")
     >>> list(table.columns), len(table)
     (['x', 'y'], 50)

@@ -14,7 +14,7 @@ import rdata
 import yaml
 
 from pcastab import datasets
-from pcastab._support import paths
+from pcastab._support import files
 from pcastab.datasets import RowsUnavailable, load_swiss_heads, swiss_heads_available
 
 MADE_UP = pd.DataFrame({"MFB": [1.5, 2.5, 4.0], "BAM": [3.0, 1.0, 2.0]})
@@ -49,7 +49,7 @@ def server(tmp_path, monkeypatch):
         rdata.write_rda(state.folder / file["name"], {"heads": MADE_UP * scale})
         file["sha256"] = sha256(state.folder / file["name"])
     (tmp_path / "catalogue.yml").write_text(yaml.safe_dump(catalogue))
-    monkeypatch.setattr(paths, "DATA", tmp_path)
+    monkeypatch.setattr(files, "DATA", tmp_path)
     monkeypatch.setenv("PCASTAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("PCASTAB_DATA", raising=False)
@@ -68,7 +68,7 @@ def test_a_file_is_downloaded_once(server):
 
 def test_a_damaged_copy_in_the_cache_is_replaced(server):
     load_swiss_heads("male")
-    (paths.cache_folder() / "data" / "swiss.heads.rda").write_text("damaged")
+    (files.cache_folder() / "data" / "swiss.heads.rda").write_text("damaged")
     pd.testing.assert_frame_equal(load_swiss_heads("male"), MADE_UP)
 
 
@@ -76,7 +76,7 @@ def test_a_wrong_download_is_refused_and_not_kept(server):
     (server.folder / "swiss.heads.rda").write_text("<html>Please log in</html>")
     with pytest.raises(RowsUnavailable, match="wrong checksum"):
         load_swiss_heads("male")
-    assert not list((paths.cache_folder() / "data").iterdir())
+    assert not list((files.cache_folder() / "data").iterdir())
 
 
 def test_a_failed_download_is_tried_once_and_says_what_to_do(server):
@@ -121,5 +121,5 @@ def test_the_catalogue_describes_the_files_that_ship():
         for file in entry["files"].values()
         if entry["included"]
     }
-    assert listed == {file.name: sha256(file) for file in paths.DATA.glob("*.csv")}
-    assert not list(paths.DATA.rglob("*.rda"))
+    assert listed == {file.name: sha256(file) for file in files.DATA.glob("*.csv")}
+    assert not list(files.DATA.rglob("*.rda"))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from pcastab._support.paths import DATA
+from pcastab._support.files import DATA
 from pcastab.eigen import MATRICES, orient, pca, sample_matrix, standardise, to_correlation
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -12,8 +12,7 @@ import pandas as pd
 import pytest
 
 import pcastab
-from pcastab._support.files import replacing, user_path
-from pcastab._support.paths import cache_folder
+from pcastab._support.files import cache_folder, replacing, user_path
 from pcastab.commands import cli
 
 
@@ -93,7 +92,7 @@ def table(tmp_path):
     [
         ("calibrate --out {file}", "data.csv"),
         ("derive --out {folder}", "swiss.json"),
-        ("derive --out {folder}", "swiss_bootstrap.csv"),
+        ("derive --out {folder}", "swiss.json"),
         ("derive --baseline --out {folder}", "baseline.csv"),
         ("derive --baseline --out {folder}", "baseline.json"),
         ("simulate --out {file}", "data.parquet"),

@@ -9,6 +9,7 @@ import pandas as pd
 import yaml
 from matplotlib.figure import Figure
 
+from pcastab._support.files import write_text
 from pcastab.chapter import plain
 from pcastab.plots.style import INK, PAGE_WIDTH, STYLE, colour, label
 from pcastab.simulation.design import FACTORS
@@ -16,7 +17,6 @@ from pcastab.words import counted, inert
 from pcastab_book.changes.record import Record, averages, differences
 from pcastab_book.ledger.claim import STANDARD_ERRORS, Verdict
 from pcastab_book.ledger.page import with_error
-from pcastab_book.publishing.site import write
 
 PAGE = "book/changed"
 TABLE = "downloads/changes.csv"
@@ -39,10 +39,10 @@ def write_page(
     if claims:
         sections += ["## Verdicts", _verdicts(before, claims)]
     sections += ["## The probability of a stable axis", *_stability(src, before, after)]
-    write(src / f"{PAGE}.md", "\n\n".join(sections) + "\n")
+    write_text(src / f"{PAGE}.md", "\n\n".join(sections) + "\n")
     contents = yaml.safe_load((src / "_toc.yml").read_bytes())
     contents["parts"].insert(0, {"caption": "This build", "chapters": [{"file": PAGE}]})
-    write(src / "_toc.yml", yaml.safe_dump(contents))
+    write_text(src / "_toc.yml", yaml.safe_dump(contents))
 
 
 def _parameters(before: Record, after: Record, others: Mapping[str, tuple[Any, Any]]) -> str:

@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 from nbformat import NotebookNode
 
-from pcastab._support.files import has_form, replacing, require_ours
-from pcastab._support.paths import cache_folder
+from pcastab._support.files import cache_folder, has_form, require_ours, write_text
 from pcastab.simulation.design import FACTORS
 from pcastab.simulation.run import simulate
 from pcastab.simulation.study import Study
@@ -48,9 +47,8 @@ class Record:
 
     def save(self, folder: Path) -> None:
         about = {"settings": self.settings, "verdicts": self.verdicts}
-        with replacing(folder / "baseline.json") as one, replacing(folder / "baseline.csv") as two:
-            one.write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
-            self.counts.to_csv(two, index=False, lineterminator="\n")
+        write_text(folder / "baseline.json", json.dumps(about, indent=1) + "\n")
+        write_text(folder / "baseline.csv", self.counts.to_csv(index=False, lineterminator="\n"))
 
 
 def claims(ledger: NotebookNode | None) -> dict[str, dict[str, str]]:

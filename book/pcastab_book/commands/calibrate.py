@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from pcastab._support import checks
-    from pcastab._support.files import has_form, replacing, require_ours
+    from pcastab._support.files import has_form, require_ours, write_text
     from pcastab.diagnosis.evidence import FILES
     from pcastab_book.calibration.training import train
 
@@ -39,6 +39,5 @@ def run(args: argparse.Namespace) -> None:
     for model in [args.model or "axes"] if args.model or args.out else MODELS:
         file, fitted = args.out or FILES[model], train(model, **changes)
         lines = [f' "{key}": {json.dumps(value)}' for key, value in fitted.items()]
-        with replacing(file) as draft:
-            draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        write_text(file, "{\n" + ",\n".join(lines) + "\n}\n")
         print(f"Wrote {file}")

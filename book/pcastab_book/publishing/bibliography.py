@@ -1,11 +1,10 @@
 """How the entries of `references.bib` are written out, on the site and in a notebook."""
 
-from collections.abc import Collection
 from functools import cache
 from typing import Any
 
 from pybtex.backends import plaintext
-from pybtex.database import BibliographyData, Entry, parse_file
+from pybtex.database import Entry, parse_file
 from pybtex.style.formatting import plain, unsrt
 from pybtex.style.template import Node, field, join, names, optional, sentence, tag
 
@@ -44,17 +43,9 @@ class AuthorYear(plain.Style):
     get_incollection_template = get_inproceedings_template = get_techreport_template = template
 
 
-def written_out(keys: Collection[str]) -> list[str]:
-    """Return the entries that have these keys as plain text, in order of author."""
-    cited = [entry for key, entry in _database().entries.items() if key in keys]
-    return [entry.text.render(plaintext.Backend()) for entry in _style().format_entries(cited)]
-
-
 @cache
-def _style() -> AuthorYear:
-    return AuthorYear()  # slow, as pybtex searches every installed package for its plug-ins
-
-
-@cache
-def _database() -> BibliographyData:
-    return parse_file(SOURCES / "book" / "references.bib", encoding="utf-8")
+def works() -> dict[str, str]:
+    """Return each entry as plain text, by its key and in order of author."""
+    entries = parse_file(SOURCES / "book" / "references.bib", encoding="utf-8").entries
+    formatted = AuthorYear().format_entries(entries.values())
+    return {entry.key: entry.text.render(plaintext.Backend()) for entry in formatted}

@@ -7,15 +7,14 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from pcastab._support.files import user_path
-from pcastab._support.paths import DATA, PACKAGE
+from pcastab._support.files import DATA, PACKAGE, user_path
 from pcastab.simulation.settings import DEFAULTS
 from pcastab.simulation.study import Study
 from pcastab_book.changes.page import write_page
 from pcastab_book.changes.record import LEDGER, Record, claims
 from pcastab_book.ledger.side_studies import Studies
 from pcastab_book.paths import NOTEBOOKS, SOURCES
-from pcastab_book.publishing import generated, page, site
+from pcastab_book.publishing import page, site
 from pcastab_book.publishing.execute import Runs
 from pcastab_book.publishing.pdf import chromium, print_book
 from pcastab_book.publishing.plan import Plan
@@ -38,16 +37,16 @@ def build(
     out = user_path(out).absolute()
     if any(out.is_relative_to(root) for root in (PACKAGE, NOTEBOOKS, SOURCES / "book", DATA)):
         raise ValueError(f"--out lies among the book's sources: {out}")
-    if only and (out / "html" / generated.RESULTS).exists():
+    if only and (out / "html" / site.RESULTS).exists():
         out /= "preview"  # a preview must not take the place of a whole book
     if only and against:
         raise ValueError("--against needs the whole book, so it cannot go with --only.")
     if pdf:
         with chromium():  # so that its absence shows before the work is done
             pass
-    plan = Plan.checked(given, quick=quick, study_file=study, only=only)
+    plan = Plan(given, quick=quick, study_file=study, only=only)
     # The saved study's ledger gets this build's sizes of experiments: only the study differs.
-    baseline = Plan.checked(plan.own_values(), study_file=against) if against else None
+    baseline = Plan(plan.own_values(), study_file=against) if against else None
     out.mkdir(parents=True, exist_ok=True)
 
     results, notebooks = _run(plan, baseline, out / ".pcastab-chapters", preview=bool(only))
@@ -67,14 +66,14 @@ def build(
                 write_page(src, before, after, claims(ledger), {}, against)
             elif plan.settings != DEFAULTS or plan.own_values():
                 write_page(src, Record.baseline(), after, claims(ledger), plan.departures(), None)
-            generated.write_downloads(src, results, notebooks, pdf)
-            generated.write_commands(src)
-            generated.write_record(src, page.without_folders(plan.settings))
+            site.write_downloads(src, results, notebooks, pdf)
+            site.write_commands(src)
+            site.write_record(src, page.without_folders(plan.settings))
         rendered = site.render(src, strict=not only)
         if pdf:
             print("Printing the PDF", flush=True)
             one_page = site.render(src, "singlehtml", strict=False)
-            print_book(one_page, f"notebooks/{next(iter(notebooks))}", rendered / generated.PDF)
+            print_book(one_page, f"notebooks/{next(iter(notebooks))}", rendered / site.PDF)
         publish(rendered, out / "html")
     for file in {file for chapter in plan.chapters.values() for file in chapter.files.values()}:
         print(page.notice(file))

@@ -7,7 +7,7 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from pcastab_book.publishing.bibliography import written_out
+from pcastab_book.publishing.bibliography import works
 
 _LINK = re.compile(
     r"\[(?P<text>[^\[\]]+)\]\((?P<page>[\w./-]+\.(?:ipynb|md))(?:#(?P<id>[^)\s]*))?\)"
@@ -53,6 +53,6 @@ def standalone(notebook: NotebookNode, beside: Collection[str]) -> NotebookNode:
     for cell in copy.cells:
         cell.source = _LINK.sub(relink, cell.source)
     if cited:
-        works = "".join(f"\n- {work}" for work in written_out(cited))
-        copy.cells.append(new_markdown_cell(f"## Works cited\n{works}", id="works-cited"))
+        listed = "".join(f"\n- {work}" for key, work in works().items() if key in cited)
+        copy.cells.append(new_markdown_cell(f"## Works cited\n{listed}", id="works-cited"))
     return copy

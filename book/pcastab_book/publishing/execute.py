@@ -19,8 +19,7 @@ from joblib import cpu_count
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
-from pcastab._support.files import replacing, user_path
-from pcastab._support.paths import DATA, PACKAGE, cache_folder
+from pcastab._support.files import DATA, PACKAGE, cache_folder, user_path, write_text
 from pcastab.datasets import swiss_heads_available
 from pcastab.simulation.choices import BUILT_IN
 from pcastab.simulation.design import FACTORS
@@ -125,8 +124,8 @@ class Runs:
         notebook = run_notebook(chapter, build_environment(chapter.cache))
         for text in _take_warnings(notebook):
             print(f"pcastab: warning in {chapter.source.name}: {text}", file=sys.stderr)
-        with replacing(self._folder / f"{name}.json") as draft:
-            draft.write_text(json.dumps({"key": self._keys[name], "run": notebook}))
+        run = {"key": self._keys[name], "run": notebook}
+        write_text(self._folder / f"{name}.json", json.dumps(run))
         print(f"Ran {name}.ipynb in {perf_counter() - start:.0f} s\n", end="", flush=True)
         return name, notebook
 

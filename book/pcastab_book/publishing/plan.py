@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pcastab import parameters
 from pcastab._support import checks
-from pcastab._support.files import user_path
-from pcastab._support.paths import cache_folder
+from pcastab._support.files import cache_folder, user_path
 from pcastab.simulation.design import Design
 from pcastab.simulation.parquet import load_study
 from pcastab.simulation.settings import DEFAULTS
@@ -24,50 +22,44 @@ from pcastab_book.publishing.execute import Chapter, fingerprint
 OWN_STUDY = "own_study"
 
 
-@dataclass(frozen=True)
 class Plan:
-    settings: dict[str, Any]  # the arguments of `simulate`
-    cache: Path  # where the chapters find the study
-    chapters: dict[str, Chapter]
-    defaults: dict[str, dict[str, Any]]  # each chapter's parameters
-    saved: Study | None
+    """The study's `settings` and `cache`, and the `chapters` with the `defaults` of each."""
 
-    @classmethod
-    def checked(
-        cls,
+    def __init__(
+        self,
         given: dict[str, Any],
         *,
         quick: bool = False,
         study_file: Path | None = None,
         only: Sequence[str] = (),
-    ) -> Self:
+    ) -> None:
         names = site.chapter_names()
         every = {name: parameters.declared(NOTEBOOKS / f"{name}.ipynb") for name in names}
-        defaults = {checks.one_of("--only", name, every): every[name] for name in only} or every
+        chosen = [checks.one_of("--only", name, every) for name in only] or names
+        self.defaults = {name: every[name] for name in chosen}
         known = {key: value for one in every.values() for key, value in one.items()} | DEFAULTS
         given = parameters.checked(given, known)
         values = (parameters.read_file(QUICK) if quick else {}) | given
-        cache, saved = cache_folder().absolute(), None
+        self.cache, self.saved = cache_folder().absolute(), None
         if study_file:
-            saved = load_study(user_path(study_file))
-            cache /= f"from-file-{fingerprint(None, [user_path(study_file)])[:16]}"
-            values |= _saved_settings(saved, given, study_file.name)
+            self.saved = load_study(study_file)
+            self.cache /= f"from-file-{fingerprint(None, [user_path(study_file)])[:16]}"
+            values |= _saved_settings(self.saved, given, study_file.name)
         design = Design.checked({key: values[key] for key in DEFAULTS if key in values})
-        is_report = list(defaults) == [OWN_STUDY]
+        is_report = list(self.defaults) == [OWN_STUDY]
         if not is_report:
             _require_the_papers_factors(design)
-        if any("population" in one for one in defaults.values()):
+        if any("population" in one for one in self.defaults.values()):
             require_reachable(design)
 
-        settings, code = design.settings(), [function.digest for function in design.functions]
-        chapters, offered = {}, values | settings
-        for name, own in defaults.items():
+        self.settings, code = design.settings(), [function.digest for function in design.functions]
+        self.chapters, offered = {}, values | self.settings
+        for name, own in self.defaults.items():
             # An argument of `simulate` that a chapter leaves open is set only for a report.
             left_open = {key for key in DEFAULTS if key in own and own[key] is None}
             taken = own.keys() - (left_open - values.keys() if is_report else left_open)
-            changed = {k: v for k, v in offered.items() if k in taken and v != own[k]}
-            chapters[name] = Chapter(NOTEBOOKS / f"{name}.ipynb", _located(changed), cache, code)
-        return cls(settings, cache, chapters, defaults, saved)
+            changed = _located({k: v for k, v in offered.items() if k in taken and v != own[k]})
+            self.chapters[name] = Chapter(NOTEBOOKS / f"{name}.ipynb", changed, self.cache, code)
 
     def needs_study(self, name: str) -> bool:
         return self.defaults[name].get("replicates") is not None

@@ -4,7 +4,7 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from pcastab._support.files import replacing
+from pcastab._support.files import replacing, write_text
 
 MANIFEST = ".pcastab-files"
 
@@ -20,20 +20,15 @@ def publish(rendered: Path, site: Path) -> None:
             f"{site / foreign[0]} was not written by pcastab, and the site has a file of that "
             f"name. Move it, or choose another --out."
         )
-    _record(manifest, ours | new)
+    write_text(manifest, "\n".join(sorted(ours | new)))
     # Every copy is made before any takes its place, so a full disk leaves the last site whole.
     with ExitStack() as drafts:
         for name in new:
             shutil.copyfile(rendered / name, drafts.enter_context(replacing(site / name)))
     for name in (ours & present) - new:
         (site / name).unlink()
-    _record(manifest, new)
+    write_text(manifest, "\n".join(sorted(new)))
 
 
 def _files(folder: Path) -> set[str]:
     return {file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()}
-
-
-def _record(manifest: Path, names: set[str]) -> None:
-    with replacing(manifest) as draft:
-        draft.write_text("".join(f"{name}\n" for name in sorted(names)), encoding="utf-8")

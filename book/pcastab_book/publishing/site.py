@@ -1,12 +1,14 @@
-"""Lay out the book's sources in a scratch folder, and render them with Jupyter Book."""
+"""Lay out the book's sources in a scratch folder, write the pages that a build adds, and render."""
 
 import gc
 import json
 import os
+import platform
+import re
 import shutil
 import sys
 from functools import partial
-from importlib.metadata import distribution
+from importlib.metadata import distribution, requires, version
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,11 @@ import nbformat
 import yaml
 from nbformat import NotebookNode
 
-from pcastab import parameters
+from pcastab import __version__, parameters
+from pcastab._support.files import write_text
+from pcastab.commands import cli
+from pcastab.simulation.study import Study
+from pcastab.words import inert
 from pcastab_book.paths import QUICK, SOURCES
 from pcastab_book.publishing import page, processes
 from pcastab_book.publishing.cells import standalone
@@ -22,6 +28,8 @@ from pcastab_book.publishing.execute import Chapter
 
 MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
 REPORT = ".sphinx-warnings"
+PDF = "downloads/pcastab.pdf"
+RESULTS = "downloads/results.csv"
 
 
 def chapter_names() -> list[str]:
@@ -39,26 +47,26 @@ def lay_out(src: Path, chapters: list[Chapter], executed: dict[str, NotebookNode
     shutil.copyfile(SOURCES / "_toc.yml", src / "_toc.yml")
     config = _configuration()
     config["sphinx"]["config"]["figures_may_be_absent"] = _may_skip_figures(chapters, executed)
-    write(src / "_config.yml", yaml.safe_dump(config))
+    write_text(src / "_config.yml", yaml.safe_dump(config))
     downloads = src / "extra" / "downloads"
     shutil.copytree(src / "book" / "parameters", downloads / "parameters")
     mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
-    write(src / "extra" / "_static" / mathjax.name, mathjax.read_text(encoding="utf-8"))
+    write_text(src / "extra" / "_static" / mathjax.name, mathjax.read_text(encoding="utf-8"))
     for chapter in chapters:
         name, run = chapter.source.name, executed[chapter.source.stem]
-        write(src / "notebooks" / name, nbformat.writes(page.page(chapter, run)))
+        write_text(src / "notebooks" / name, nbformat.writes(page.page(chapter, run)))
         download = standalone(page.download(chapter), beside=executed)
-        write(downloads / "notebooks" / name, nbformat.writes(download))
+        write_text(downloads / "notebooks" / name, nbformat.writes(download))
         for figure, svg in page.figures(run):
             if (file := src / "figures" / f"{figure}.svg").exists():
                 raise ValueError(f"Two figures are named {figure!r}; one is in {name}.")
-            write(file, svg)
+            write_text(file, svg)
     # For book.js, which reads them from here if the site is opened from disk.
     texts = {
         file.relative_to(downloads).as_posix(): file.read_text(encoding="utf-8")
         for file in sorted(downloads.glob("*/*"))
     }
-    write(downloads / "files.js", f"var DOWNLOADS = {json.dumps(texts)};\n")
+    write_text(downloads / "files.js", f"var DOWNLOADS = {json.dumps(texts)};\n")
 
 
 def _may_skip_figures(chapters: list[Chapter], executed: dict[str, NotebookNode]) -> bool:
@@ -85,7 +93,7 @@ def preview_only(src: Path, names: list[str]) -> None:
     first, *rest = (f"notebooks/{name}" for name in names)
     toc = {"format": "jb-book", "root": first}
     more = {"chapters": [{"file": file} for file in rest]} if rest else {}
-    write(src / "_toc.yml", yaml.safe_dump(toc | more))
+    write_text(src / "_toc.yml", yaml.safe_dump(toc | more))
 
 
 def render(src: Path, builder: str = "html", *, strict: bool = True) -> Path:
@@ -125,6 +133,55 @@ def _run_sphinx(builder: str, strict: bool) -> None:
     sys.exit(bool(failure))
 
 
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+def write_downloads(src: Path, study: Study, executed: dict[str, NotebookNode], pdf: bool) -> None:
+    folder = src / "extra" / "downloads"
+    table = study.summary()
+    table[["population", "structure"]] = table[["population", "structure"]].map(inert)
+    table.to_csv(src / "extra" / RESULTS, index=False, float_format="%.7g")
+    shutil.make_archive(str(folder / "figures"), "zip", src / "figures")
+    shutil.make_archive(str(folder / "notebooks"), "zip", folder / "notebooks")
+
+    book = _link(PDF, "The whole book as one PDF") if pdf else "`pcastab build --pdf` adds a PDF"
+    lines = [
+        f"- {_link(RESULTS, 'The results table (CSV)')}: {len(table):,} rows, "
+        f"one for each cell and component.",
+        f"- {_link('downloads/notebooks.zip', 'All notebooks (zipped)')}.",
+        f"- {_link('downloads/figures.zip', 'All figures (SVG, zipped)')}.",
+        f"- {book}.",
+        "\n| Example file, for `pcastab build -f` | What it holds |\n|---|---|",
+    ]
+    for file in sorted((folder / "parameters").iterdir()):
+        comment = file.read_text(encoding="utf-8").partition("\n")[0].strip('#" ')
+        lines.append(f"| {_link(f'downloads/parameters/{file.name}', file.name)} | {comment} |")
+    lines.append("\n| Notebook | Figures |\n|---|---|")
+    for name, run in executed.items():
+        title = run.cells[0].source.partition("\n")[0].lstrip("# ")
+        figures = [_link(f"_images/{figure}.svg", figure) for figure, _ in page.figures(run)]
+        lines.append(
+            f"| {_link(f'downloads/notebooks/{name}.ipynb', title)} | {', '.join(figures)} |"
+        )
+    write_text(src / "generated" / "downloads.md", "\n".join(lines))
+
+
+def _link(target: str, text: str) -> str:
+    return f'<a href="../{target}" download>{text}</a>'
+
+
+def write_commands(src: Path) -> None:
+    sections = [
+        f"## {name}\n\n```text\n{options.format_help()}```\n"
+        for name, options in cli.parsers(width=80).items()
+        if name != "pcastab"
+    ]
+    write_text(src / "generated" / "commands.md", "\n".join(sections))
+
+
+def write_record(src: Path, settings: dict[str, Any]) -> None:
+    """Record the study's settings and the versions that ran."""
+    needs = [re.split(r"[^\w-]", need)[0] for need in requires("pcastab") or [] if ";" not in need]
+    versions = {"Python": platform.python_version(), "pcastab": __version__}
+    versions |= {name: version(name) for name in needs}
+    parameters = yaml.safe_dump(settings, default_flow_style=None, sort_keys=False)
+    write_text(src / "generated" / "parameters.yml", parameters)
+    rows = "".join(f"| {name} | {number} |\n" for name, number in versions.items())
+    write_text(src / "generated" / "versions.md", f"| Package | Version |\n|---|---|\n{rows}")

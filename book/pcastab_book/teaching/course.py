@@ -12,7 +12,7 @@ from nbformat.v4 import new_markdown_cell
 
 from pcastab import parameters
 from pcastab._support import checks
-from pcastab._support.files import replacing
+from pcastab._support.files import write_text
 from pcastab._support.progress import progress_bar
 from pcastab.words import inert
 from pcastab_book.paths import NOTEBOOKS, QUICK
@@ -61,8 +61,7 @@ class CourseFolder:
             self.kept.append(path)
             return
         if present != digest:
-            with replacing(path) as draft:
-                draft.write_bytes(text.encode())
+            write_text(path, text)
         self.digests[name] = digest
 
     def digest_now(self, name: str) -> str | None:
@@ -74,8 +73,7 @@ class CourseFolder:
         listed = {one.folder: [name, [id_]] for one, (name, id_) in self.roster.items()}
         seed = self.seed if self.roster else None
         record = {"seed": seed, "students": [*self.roster], "listed_as": listed}
-        with replacing(self.root / RECORD) as draft:
-            draft.write_text(json.dumps(record | {"files": self.digests}, indent=1), "utf-8")
+        write_text(self.root / RECORD, json.dumps(record | {"files": self.digests}, indent=1))
 
 
 def write_chapters(folder: CourseFolder) -> int:

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from pcastab_book import swiss
 from pcastab_book.ledger.claim import Verdict
 from pcastab_book.ledger.swiss import claims
@@ -14,5 +12,5 @@ def test_the_verdicts_follow_the_figures():
     assert verdicts == dict.fromkeys(["S3", "S9", "S10", "S12"], Verdict.REPRODUCED)
 
     men, women = found.soldiers.values()
-    other = replace(found, soldiers={"male": women, "female": men}, table_2=found.table_2 + 9)
-    assert Verdict.REPRODUCED not in {claim.verdict for claim in claims(other)}
+    found.soldiers, found.table_2 = {"male": women, "female": men}, found.table_2 + 9
+    assert Verdict.REPRODUCED not in {claim.verdict for claim in claims(found)}

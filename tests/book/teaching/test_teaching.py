@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import pcastab
 from pcastab import parameters
-from pcastab._support.paths import DATA
+from pcastab._support.files import DATA
 from pcastab.commands.cli import main
 from pcastab_book.paths import NOTEBOOKS, QUICK
 from pcastab_book.publishing.cells import tags

@@ -96,6 +96,25 @@ def test_groups_are_cleaned_alike(turned):
     assert all(word in " ".join(result.notes) for word in ("“extra”", "“rare”", "2 rows with no"))
 
 
+def test_groups_must_share_two_columns(turned):
+    table = turned[["x0", "kind"]].assign(x1=lambda t: turned.x1.where(t.kind == "a", 0.0))
+    with pytest.raises(ValueError, match=r"at least 2 numeric columns.*some group: “x1”"):
+        pcastab.compare(table, "kind")
+
+
+def test_a_column_that_differences_leave_constant_in_one_group_is_left_out_of_all(turned):
+    ramp = np.where(turned.kind == "a", 0.5 * np.arange(700), turned.x3**2)
+    result = pcastab.compare(turned.assign(ramp=ramp), "kind", transform="diff", **OPTIONS)
+    assert [group.columns for group in result.groups.values()] == [["x0", "x1", "x2", "x3"]] * 2
+    assert "some group cannot use them: “ramp”" in str(result)
+
+
+def test_groups_that_are_years_are_not_their_own_clock(turned):
+    table = turned.assign(year=turned.kind.map({"a": 1987, "b": 1990}))
+    result = pcastab.compare(table, "year", transform="diff", **OPTIONS)
+    assert [group.n for group in result.groups.values()] == [299, 399]
+
+
 def test_labels_may_be_given_beside_an_array_or_in_the_index(turned):
     expected = pcastab.compare(turned, "kind", **OPTIONS).components
     numbers = turned.iloc[:, :4].to_numpy()

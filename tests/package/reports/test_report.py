@@ -1,5 +1,6 @@
 """The diagnosis as text, JSON, a page and plots, and the command that prints it."""
 
+import copy
 import dataclasses
 import json
 import re
@@ -25,6 +26,12 @@ from pcastab.tables.cautions import Caution, Reading
 from pcastab.words import printable, shortened
 
 ODD_NAMES = ["<b>x</b> & y", r"$\cost$", "_mass\x1b[31m", "体重 {{ 1 }}"]
+
+
+def altered(result, **attributes):
+    other = copy.copy(result)
+    vars(other).update(attributes)
+    return other
 
 
 @pytest.fixture(scope="module")
@@ -60,19 +67,19 @@ def test_the_sentences_follow_the_verdicts(result):
 
 def test_a_stable_plane_of_mixed_axes_is_said_to_be(result):
     groups = pd.DataFrame({"first": [1, 2], "last": [1, 3], "p_stable": 0.97, "stable": True})
-    mixed = dataclasses.replace(result, groups=groups)
+    mixed = altered(result, groups=groups)
     assert "PC2 and PC3 mix, but their plane is stable" in str(mixed)
 
 
 def test_a_probability_under_the_threshold_is_not_rounded_up_to_it(result):
     components = result.components.assign(p_stable=[1.0, 0.8999], rows_needed=[12.0, np.inf])
-    changed = dataclasses.replace(result, components=components)
+    changed = altered(result, components=components)
     assert re.search(r"PC1 +yes +>99% .*\nPC2 +no +89% ", changed.to_text())
     assert "No finite number" in str(changed).splitlines()[2]
 
 
 def test_a_stable_axis_is_never_said_to_need_endless_rows(result):
-    changed = dataclasses.replace(result, components=result.components.assign(rows_needed=np.inf))
+    changed = altered(result, components=result.components.assign(rows_needed=np.inf))
     assert changed.components.loc[1, "stable"]
     assert "No finite number" not in str(changed).splitlines()[1]
     assert re.search(r"PC1 +yes .* –\nPC2 +no .* ∞", changed.to_text(200))
@@ -81,7 +88,7 @@ def test_a_stable_axis_is_never_said_to_need_endless_rows(result):
 def test_a_loading_without_an_interval_stands_alone(result):
     ends = {end: getattr(result, end) * [1, np.nan] for end in ("loadings_low", "loadings_high")}
     components = result.components.assign(eigenvalue_low=np.nan, eigenvalue_high=np.nan)
-    changed = dataclasses.replace(result, components=components, **ends)
+    changed = altered(result, components=components, **ends)
     page = re.sub(r'"data:[^"]*"', "", changed.to_html())
     assert not re.search(r"\bnan\b", page + changed.to_text() + changed.to_csv())
     assert f"<td>{formats.signed(result.loadings.iloc[0, 1])}</td>" in page
@@ -278,7 +285,7 @@ def test_every_form_opens_with_the_question_and_both_answers(frame):
             Reading("independent rows", "--rows independent", "PC1 is stable"),
         )
         question = Caution("duplicates", f"Which? {readings[0]} {readings[1]}", readings)
-        asking = dataclasses.replace(result, warnings=[question, Caution("skewed", "Mind this.")])
+        asking = altered(result, warnings=[question, Caution("skewed", "Mind this.")])
         data = json.loads(asking.to_json())
         assert next(iter(data)) == "warnings"
         assert data["warnings"][0]["readings"] == [*map(dataclasses.asdict, readings)]

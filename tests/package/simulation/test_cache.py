@@ -19,7 +19,7 @@ from pandas.testing import assert_frame_equal
 import pcastab
 from pcastab import metrics, structures
 from pcastab.commands import prune
-from pcastab.simulation import engine, store, task
+from pcastab.simulation import engine, store
 from pcastab.simulation.design import Design
 from pcastab.simulation.store import fingerprint, probe
 
@@ -118,7 +118,7 @@ def test_any_segments_are_completed_without_a_gap(segments):
         held.write(cell, start, numbers[start : start + length])
     assert (held.read(cell) is None) == bool(held.missing(cell))
     for start, stop in held.missing(cell):
-        assert start // task.BLOCK == (stop - 1) // task.BLOCK
+        assert start // engine.BLOCK == (stop - 1) // engine.BLOCK
         assert not any(start < first + length and first < stop for first, length in segments)
         held.write(cell, start, numbers[start:stop])
     assert np.array_equal(held.read(cell), numbers[:1400])
@@ -166,7 +166,7 @@ def test_an_edit_that_changes_no_result_keeps_the_cache(tmp_path):
 @pytest.mark.parametrize(
     ("module", "name", "changed"),
     [
-        (task, "BLOCK", 400),
+        (engine, "BLOCK", 400),
         (metrics, "gap_ratios", lambda values, n, real=metrics.gap_ratios: real(values, n - 1)),
         (structures, "_conventional_basis", lambda space: space[:, ::-1]),
     ],

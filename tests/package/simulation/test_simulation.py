@@ -12,7 +12,7 @@ from scipy import linalg, stats
 import pcastab
 from pcastab._support import progress
 from pcastab.populations import Population
-from pcastab.simulation import run, shortcuts, task
+from pcastab.simulation import engine, run, shortcuts
 from pcastab.simulation.design import Cell, Design
 
 OWN = np.array([[9, 2, 0, 1], [2, 4, 1, 0], [0, 1, 1, 0.2], [1, 0, 0.2, 2]])
@@ -145,7 +145,7 @@ def test_replicates_depend_on_no_batch_size_and_stay_in_range(population, p, n, 
     cell = Cell(population, "ar1", p, 0.6, n)
     whole = pcastab.simulate(*cell, replicates=40, matrix=matrix).read(cell)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(task, "PIECE_VALUES", 300)
+        patch.setattr(engine, "PIECE_VALUES", 300)
         patch.setattr(shortcuts, "CHUNK_VALUES", 50)
         pieces = pcastab.simulate(*cell, replicates=count, matrix=matrix).read(cell)
     assert_allclose(pieces, whole[:count], rtol=1e-5, atol=1e-5)
