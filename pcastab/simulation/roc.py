@@ -45,7 +45,7 @@ def tally(cells: Iterable[tuple[Array, NDArray[np.bool_]]], replicates: int) -> 
         np.add.at(counts.ravel(), places, np.uint32(1))  # many times quicker on a flat array
         occupied[bins] = True
     occupied[0] = True  # an empty bin, so that every curve starts where no axis passes
-    unstable_counts, stable_counts = counts[..., occupied].astype(float)
+    unstable_counts, stable_counts = counts.compress(occupied, axis=-1).astype(float)
     return Counts(UPPER_EDGES[occupied], unstable_counts, stable_counts)
 
 

@@ -18,7 +18,7 @@ def decompose(task: Any, draws: Array) -> Iterator[Eigenpairs]:
     matrices = _scatters(task, draws)
     if task.targets[0].estimator == "correlation":
         matrices = map(to_correlation, matrices)
-    return map(eigenpairs, matrices)
+    return (eigenpairs(one.mT) for one in matrices)  # the same matrices, in LAPACK's order
 
 
 def _of_wide_rows(target: Any, sources: Array, components: int) -> Eigenpairs:

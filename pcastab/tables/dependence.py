@@ -43,7 +43,7 @@ def look_sampled(label: pd.Series, fewest: int = MANY_GROUPS) -> bool:
     return bool(many or _INDIVIDUAL.fullmatch(str(label.name)))
 
 
-def explaining_labels(table: Decomposition, labels: pd.DataFrame) -> Iterator[tuple[str, float]]:
+def explaining_labels(table: Decomposition, labels: dict) -> Iterator[tuple[str, float]]:
     """Yield each label that explains the columns beyond chance, with its design effect."""
     for name, label in labels.items():
         if not (2 <= label.nunique() < label.count() and look_sampled(label, FEWEST_GROUPS)):
@@ -56,7 +56,7 @@ def explaining_labels(table: Decomposition, labels: pd.DataFrame) -> Iterator[tu
         by_component = anova(scores, units, scores.shape[1])[1]
         if 2 * min(by_column, by_component) < LEVEL:
             sizes = np.bincount(units.codes)
-            yield str(name), 1 + (sizes @ sizes / len(label) - 1) * correlation**2
+            yield name, 1 + (sizes @ sizes / len(label) - 1) * correlation**2
 
 
 def _less_trend(centred: Array, label: pd.Series) -> Array:

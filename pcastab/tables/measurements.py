@@ -45,7 +45,8 @@ def find(
     """Return the columns that hold measurements, and the reason for leaving each other one."""
     names = list(frame.columns)
     numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
-    values = frame.loc[:, numeric].reindex(columns=names).to_numpy(float, copy=not numeric.all())
+    in_numbers = frame if numeric.all() else frame.loc[:, numeric].reindex(columns=names)
+    values = in_numbers.to_numpy(float, copy=not numeric.all())
     aside = {name: TIMES for name in dates if name in frame and not asked}
     for j in np.flatnonzero(~numeric):
         name = names[j]

@@ -97,7 +97,8 @@ class RawTable:
         check_size(len(frame), len(used))
 
         dates = measurements.time_columns(frame)
-        values, aside = measurements.find(frame[used], dates, self.notes, asked=columns is not None)
+        offered = frame if used == list(frame.columns) else frame[used]
+        values, aside = measurements.find(offered, dates, self.notes, asked=columns is not None)
         names = [name for name in used if name not in aside]
         in_words = {name: frame[name] for name in aside if aside[name] in ("text", "labels")}
         self.warnings = measurements.ratings_in_words(in_words, len(names))

@@ -33,15 +33,15 @@ def find_units(table: Table, options: Mapping[str, Any]) -> tuple[Units, Units |
     if rows != "auto":
         copies, distinct = _without_copies(numbers)
         return copies.as_series(memory(distinct).typical) if rows == "series" else copies, None
-    labels = table.others[[]] if options.get("cluster", "auto") is None else table.possible_labels
+    labels = {} if options.get("cluster", "auto") is None else table.possible_labels
     return _readings(numbers, labels, table.dated)
 
 
-def _readings(table: Decomposition, labels: Any, dated: bool) -> tuple[Units, Units | None]:
+def _readings(table: Decomposition, labels: dict, dated: bool) -> tuple[Units, Units | None]:
     """Return the leading reading of the rows, and the most different other one, if any."""
     # Copies would pass for clusters or for a series, so those are judged without them.
     copies, distinct = _without_copies(table)
-    distinct_labels = labels.iloc[first_rows(copies.codes)]
+    distinct_labels = {name: one.iloc[first_rows(copies.codes)] for name, one in labels.items()}
     clusters = [
         as_clusters(labels[name], effect * copies.design_effect)
         for name, effect in dependence.explaining_labels(distinct, distinct_labels)
@@ -57,7 +57,7 @@ def _readings(table: Decomposition, labels: Any, dated: bool) -> tuple[Units, Un
         leading = series[0]
     else:
         leading = copies
-    allowed = [Units.rows(len(labels)), copies, *clusters, *series]
+    allowed = [Units.rows(len(table.values)), copies, *clusters, *series]
     others = [units for units in allowed if units.option != leading.option]
 
     def distance(units: Units) -> float:

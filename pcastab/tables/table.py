@@ -182,10 +182,10 @@ class Table:
         return self.decomposition.values
 
     @cached_property
-    def possible_labels(self) -> pd.DataFrame:
+    def possible_labels(self) -> dict[str, pd.Series]:
         """The first of the `others` that hold words or whole numbers."""
-        usable = [name for name, column in self.others.items() if not _fractional(column)]
-        return self.others[usable[:MOST_LABELS]]
+        usable = [(str(name), one) for name, one in self.others.items() if not _fractional(one)]
+        return dict(usable[:MOST_LABELS])
 
     @cached_property
     def labels(self) -> pd.DataFrame:
