@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from pcastab._support.files import write_text
 from pcastab_book.publishing import site
 
 pytestmark = pytest.mark.slow
@@ -51,9 +52,9 @@ def pdf(tmp_path_factory, browser):
 
     src = tmp_path_factory.mktemp("pdf")
     site.lay_out(src, [], {})
-    site.write(src / "_toc.yml", TOC)
+    write_text(src / "_toc.yml", TOC)
     for name, text in PAGES.items():
-        site.write(src / f"{name}.md", text)
+        write_text(src / f"{name}.md", text)
     rendered = site.render(src, "singlehtml", strict=False)
     # A process of its own, because Playwright allows one session a thread.
     subprocess.run([sys.executable, "-c", PRINT, rendered], cwd=src, check=True)

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from pcastab._support.files import write_text
 from pcastab_book.publishing import site
 from pcastab_book.publishing.execute import Chapter, run_notebook
 
@@ -74,7 +75,7 @@ def src(tmp_path_factory):
         patch.setenv("GITHUB_REPOSITORY", "owner/book")
         patch.setenv("GITHUB_SHA", "abc123")
         site.lay_out(folder / "src", chapters, runs)
-    site.write(folder / "src" / "_toc.yml", TOC)
+    write_text(folder / "src" / "_toc.yml", TOC)
     site.render(folder / "src")
     return folder / "src"
 
@@ -191,17 +192,17 @@ def test_a_chapter_has_a_binder_button_if_the_repository_is_known(src):
 def test_a_link_to_a_figure_that_other_parameters_skip_stays_as_text(src, tmp_path):
     chapter = Chapter(src.parent / "one.ipynb", {"seed": 1})
     site.lay_out(tmp_path, [chapter], {"one": run_notebook(chapter)})
-    site.write(tmp_path / "_toc.yml", "format: jb-book\nroot: a")
-    site.write(tmp_path / "a.md", "# A\n\nSee [the plot](#fig-none).")
+    write_text(tmp_path / "_toc.yml", "format: jb-book\nroot: a")
+    write_text(tmp_path / "a.md", "# A\n\nSee [the plot](#fig-none).")
     page = (site.render(tmp_path) / "a.html").read_text(encoding="utf-8")
     assert "the plot" in page and "fig-none" not in page
 
 
 def test_an_unknown_label_or_key_fails_the_build(tmp_path):
     site.lay_out(tmp_path, [], {})
-    site.write(
+    write_text(
         tmp_path / "_toc.yml", "format: jb-book\nroot: a\nchapters: [{file: book/references}]"
     )
-    site.write(tmp_path / "a.md", "# A\n\n[x](#fig-none) [y](book/references.md#nobody1900)")
+    write_text(tmp_path / "a.md", "# A\n\n[x](#fig-none) [y](book/references.md#nobody1900)")
     with pytest.raises(ValueError, match=re.compile("fig-none.*nobody1900", re.DOTALL)):
         site.render(tmp_path)
