@@ -110,7 +110,8 @@ class RawTable:
             refuse_answers_off_the_scale(values, names, self._file.get("value_labels", {}))
             self._codes = [*self._codes, *found]
         self.measured = pd.DataFrame(values, index=frame.index, columns=names, copy=False)
-        self.others = _tidy_labels(frame.drop(columns=list({*names, *dates} - {self.cluster})))
+        no_labels = {*names, *dates} - {self.cluster}
+        self.others = _tidy_labels(frame.loc[:, [name not in no_labels for name in frame]].copy())
         self._clocks = [measurements.as_clock(frame[name]) for name in dates[:3]]
 
     def clean(self, options: TableOptions, rows: Any = slice(None), unusable: Any = ()) -> Table:

@@ -38,8 +38,8 @@ class Studies:
         self._settings, self._design = settings, Design.checked(settings)
 
     def run_all(self) -> list[Any]:
-        """Run every side study, so that the cache holds them."""
-        return [self.readings, self.ten_rows, self.shapes]
+        """Run every side study, so that the cache holds them. The last keep every core busy."""
+        return [self.ten_rows, self.shapes, self.readings]
 
     @cached_property
     def main(self) -> Study:
