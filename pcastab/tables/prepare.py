@@ -110,6 +110,7 @@ class RawTable:
             refuse_answers_off_the_scale(values, names, self._file.get("value_labels", {}))
             self._codes = [*self._codes, *found]
         self.measured = pd.DataFrame(values, index=frame.index, columns=names, copy=False)
+        # By a mask, since `drop` would take a quarter of a small table's time.
         no_labels = {*names, *dates} - {self.cluster}
         self.others = _tidy_labels(frame.loc[:, [name not in no_labels for name in frame]].copy())
         self._clocks = [measurements.as_clock(frame[name]) for name in dates[:3]]
